@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test bench screenshots
+
+run: .venv/run.installed
+	@sh scripts/system-packages.sh run || true
+	@$(BIN)/clippy
+
+test: .venv/dev.installed
+	@sh scripts/system-packages.sh test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+bench screenshots: .venv/dev.installed
+	@sh scripts/system-packages.sh test
+	$(BIN)/python -m scripts.$@
+
+$(BIN)/pip:
+	@sh scripts/make-venv.sh '$(PYTHON)'
+
+.venv/run.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet -c constraints.txt -e .
+	@touch $@
+
+.venv/dev.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+	@touch $@ .venv/run.installed

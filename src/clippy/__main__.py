@@ -1,0 +1,3 @@
+from clippy.cli import main
+
+main()

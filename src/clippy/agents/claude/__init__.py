@@ -1,0 +1,18 @@
+"""Claude Code."""
+
+from clippy.agents.claude.listener import LABEL, NAME, ClaudeListener
+from clippy.agents.claude.setup import ClaudeSetup
+from clippy.agents.protocol import Host, Listener, Setup
+from clippy.store.paths import Paths
+
+
+class Claude:
+    name = NAME
+    label = LABEL
+    shell_variables: tuple[str, ...] = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION")
+
+    def setup(self, paths: Paths) -> Setup:
+        return ClaudeSetup(paths)
+
+    def listener(self, host: Host, paths: Paths) -> Listener:
+        return ClaudeListener(host)

@@ -1,0 +1,46 @@
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+
+from clippy.agents.claude.payload import Payload, event_of
+from clippy.agents.claude.requests import card_of, reply_to
+from clippy.agents.claude.traces import sightings
+from clippy.agents.payloads import lenient
+from clippy.agents.protocol import Held, HookCall, Host
+from clippy.model.events import Hold, Request, Sender, Sighting
+
+NAME, LABEL = "claude", "Claude Code"
+
+
+class ClaudeListener:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+
+    async def hear(self, call: HookCall) -> Held | None:
+        payload = lenient(call.payload, Payload)
+        sender = Sender(
+            call.session_id,
+            NAME,
+            LABEL,
+            folder=payload.project,
+            pid=call.pid,
+            transcript=payload.transcript_path,
+            subagent=payload.agent_id,
+            attended=_is_attended(call),
+        )
+        if call.event != "PermissionRequest":
+            self.host.report(sender, event_of(call.event, payload))
+            return None
+        # A subagent's dialog opens only once its hook has returned.
+        hold = Hold.BLOCKING if payload.agent_id else Hold.SHARED
+        request = Request(await asyncio.to_thread(card_of, payload), payload.call, hold, call.door)
+        return Held(self.host.ask(sender, request), partial(reply_to, payload))
+
+    def look(self, sender: Sender) -> Sequence[Sighting]:
+        return sightings(sender)
+
+
+def _is_attended(call: HookCall) -> bool:
+    if attended := call.headers.get("X-Clippy-Attended"):
+        return attended != "0"
+    return not call.headers.get("X-Clippy-Entrypoint", "").startswith("sdk-")

@@ -1,0 +1,92 @@
+"""A Claude Code hook payload, as a sender and an event."""
+
+import re
+from pathlib import PurePath
+from typing import Any
+
+import msgspec
+
+from clippy.agents.claude.tools import activity_of, call_of
+from clippy.agents.payloads import fingerprint
+from clippy.describe.text import one_line
+from clippy.model import events
+from clippy.model.events import Call, Event
+
+MACHINE_PROMPTS = ("<task-notification>", "<teammate-message", "<cross-session-message", "<channel ")
+
+
+class Payload(msgspec.Struct, frozen=True):
+    cwd: str = ""
+    transcript_path: str = ""
+    agent_id: str = ""
+    source: str = ""
+    reason: str = ""
+    trigger: str = ""
+    prompt: str = ""
+    tool_name: str = ""
+    tool_input: Any = {}
+    tool_use_id: str = ""
+    is_interrupt: bool = False
+    permission_suggestions: list[Any] = []
+    last_assistant_message: str = ""
+    background_tasks: list[Any] = []
+    error: str = ""
+    notification_type: str = ""
+    message: str = ""
+    mcp_server_name: str = ""
+
+    @property
+    def call(self) -> Call:
+        return call_of(self.tool_name, self.tool_input, self.tool_use_id)
+
+    @property
+    def project(self) -> str:
+        """`cwd` follows the agent's `cd`; the transcript's folder is named after the one it started in."""
+        started_in = PurePath(self.transcript_path).parent.name
+        folders = map(str, PurePath(self.cwd).parents)
+        return next((folder for folder in folders if re.sub(r"[^A-Za-z0-9]", "-", folder) == started_in), self.cwd)
+
+
+def event_of(name: str, payload: Payload) -> Event:
+    match name:
+        case "SessionStart" if payload.source != "compact":
+            return events.Started(after_clear=payload.source == "clear")
+        case "SessionEnd":
+            return events.Ended(cleared=payload.reason == "clear")
+        case "UserPromptSubmit":
+            return events.Prompted(payload.prompt, by_person=not payload.prompt.lstrip().startswith(MACHINE_PROMPTS))
+        case "PreToolUse":
+            return events.ToolStarted(payload.call, activity_of(payload.tool_name, payload.tool_input))
+        case "PostToolUse" | "PostToolUseFailure":
+            failed = name == "PostToolUseFailure" and not payload.is_interrupt
+            return events.ToolEnded(payload.call, f"{one_line(payload.tool_name, 60)} failed" if failed else "")
+        case "SubagentStop":
+            return events.SubagentEnded()
+        case "Stop" | "StopFailure" | "Interrupt" if payload.agent_id:
+            return events.SubagentEnded()  # the parent's turn goes on
+        case "Stop" if payload.background_tasks:
+            return events.Paused(len(payload.background_tasks))
+        case "Stop":
+            return events.Finished(payload.last_assistant_message)
+        case "StopFailure":
+            return events.Failed(payload.last_assistant_message or payload.error or "The API gave an error.")
+        case "Interrupt":
+            return events.Interrupted()
+        case "PreCompact" if not payload.agent_id:
+            return events.Worked("Compacting the conversation")
+        case "PostCompact" if not payload.agent_id:
+            return events.Compacted(mid_turn=payload.trigger != "manual")
+        case "Elicitation":
+            title = f"{one_line(payload.mcp_server_name, 60) or 'An MCP server'} asks for input in the terminal"
+            return events.DialogOpened(title, payload.message, _elicitation(payload))
+        case "ElicitationResult":
+            return events.ToolEnded(_elicitation(payload))
+        case "Notification" if payload.notification_type == "idle_prompt":
+            return events.WentIdle(payload.message)
+        case "Notification" if payload.notification_type in ("permission_prompt", "elicitation_dialog"):
+            return events.DialogOpened("Waiting in the terminal", payload.message)
+    return events.Heard()
+
+
+def _elicitation(payload: Payload) -> Call:
+    return Call(fingerprint("Elicitation", payload.mcp_server_name))

@@ -1,0 +1,71 @@
+"""Which hooks go into Claude Code's `settings.json`."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from clippy.agents.claude.listener import NAME
+from clippy.agents.programs import Version, find_program, program_version
+from clippy.hooks.change import Change, HookStatus
+from clippy.hooks.hook_file import Hook, HookFile
+from clippy.hooks.installs import agent_folder
+from clippy.store.paths import Paths
+
+PASSIVE = Hook(timeout=5)
+ACTIVITY = Hook(timeout=5, matcher="^(?!(?:Read|Grep|Glob|TodoWrite)$).*")
+HELD = Hook(timeout=86400)
+
+# Each event with a version that is known to have it. An unknown event name makes Claude Code open with a warning,
+# and older versions ignore the whole file.
+HOOKS: dict[str, tuple[Version, Hook]] = {
+    "SessionStart": ((1, 0, 62), PASSIVE),
+    "SessionEnd": ((1, 0, 85), PASSIVE),
+    "UserPromptSubmit": ((1, 0, 54), PASSIVE),
+    "PreToolUse": ((1, 0, 38), ACTIVITY),
+    "PostToolUse": ((1, 0, 38), ACTIVITY),
+    "PermissionRequest": ((2, 0, 45), HELD),
+    "Notification": ((1, 0, 38), PASSIVE),
+    "Stop": ((1, 0, 38), PASSIVE),
+    "SubagentStop": ((1, 0, 41), PASSIVE),
+    "PreCompact": ((1, 0, 48), PASSIVE),
+    "PostToolUseFailure": ((2, 1, 17), ACTIVITY),
+    "PostCompact": ((2, 1, 76), PASSIVE),
+    "Elicitation": ((2, 1, 76), PASSIVE),
+    "ElicitationResult": ((2, 1, 76), PASSIVE),
+    "StopFailure": ((2, 1, 78), PASSIVE),
+    "Interrupt": ((2, 1, 349), PASSIVE),
+}
+FIRST_WITH_REQUESTS = HOOKS["PermissionRequest"][0]
+
+
+class ClaudeSetup:
+    def __init__(self, paths: Paths) -> None:
+        self.folder = agent_folder(paths, NAME, "CLAUDE_CONFIG_DIR", "~/.claude")
+        self.file = HookFile(paths, NAME, self.folder / "settings.json")
+
+    @cached_property
+    def version(self) -> Version | None:
+        return program_version("claude")
+
+    def found(self) -> bool:
+        return self.folder.is_dir() or find_program("claude") is not None
+
+    def status(self) -> HookStatus:
+        return self.file.status(*self._hooks())
+
+    def install(self, *, replace_original: bool) -> Change:
+        change = self.file.install(*self._hooks(), replace_original=replace_original)
+        if self.version is None:
+            return replace(change, notes=("`claude --version` gave no answer, so only the core hooks are included.",))
+        if self.version < FIRST_WITH_REQUESTS:
+            return replace(change, notes=("This Claude Code is too old to pass requests on: update it for cards.",))
+        return change
+
+    def uninstall(self) -> Change:
+        return self.file.uninstall()
+
+    def _hooks(self) -> tuple[dict[str, Hook], frozenset[str]]:
+        """The hooks to have, and the events to have none for."""
+        wanted = {
+            event: hook for event, (since, hook) in HOOKS.items() if since <= (self.version or FIRST_WITH_REQUESTS)
+        }
+        return wanted, frozenset(HOOKS.keys() - wanted.keys() if self.version else ())

@@ -1,0 +1,41 @@
+"""The installs that Clippy offers when it starts."""
+
+from clippy.agents.protocol import Agent
+from clippy.agents.registry import AGENTS, DEFAULT
+from clippy.model import ClippyError
+from clippy.model.setup import SetupOffer
+from clippy.store.paths import Paths
+
+
+def agents_here(paths: Paths) -> list[Agent]:
+    return [agent for agent in AGENTS.values() if agent.setup(paths).found()] or [DEFAULT]
+
+
+def setup_offers(paths: Paths) -> list[SetupOffer]:
+    return [offer for agent in agents_here(paths) if (offer := _offer(agent, paths))]
+
+
+def accept_offer(paths: Paths, offer: SetupOffer) -> None:
+    change = AGENTS[offer.agent].setup(paths).install(replace_original=offer.replaces_original)
+    if change.diff != offer.diff:
+        raise ClippyError(f"{change.place} has changed since this was shown: run `clippy hooks install`.")
+    change.apply()
+
+
+def _offer(agent: Agent, paths: Paths) -> SetupOffer | None:
+    try:
+        setup = agent.setup(paths)
+        status = setup.status()
+        if status.complete:
+            return None
+        change = setup.install(replace_original=bool(status.original))
+    except ClippyError as error:
+        return SetupOffer(agent.name, f"I can't connect to {agent.label}", str(error))
+    if status.installed:
+        title, why = f"Repair my hooks in {agent.label}?", f"They are incomplete ({status.summary})."
+    else:
+        title, why = f"Connect me to {agent.label}?", "Hooks tell me when a session needs you."
+    if status.original:
+        why += " The original Clippy app's hooks are there, and mine would replace them."
+    words = [why, *change.notes, "This is all that would change, and `clippy hooks uninstall` takes mine out again."]
+    return SetupOffer(agent.name, title, " ".join(words), change.diff, str(change.place), bool(status.original))

@@ -1,0 +1,64 @@
+from asyncio import Future
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from clippy.hooks.change import Change, HookStatus
+from clippy.model.answers import Decision
+from clippy.model.events import Event, Request, Sender, Sighting
+from clippy.store.paths import Paths
+
+
+@dataclass(frozen=True)
+class HookCall:
+    event: str
+    session_id: str
+    payload: Mapping[str, Any]
+    headers: Mapping[str, str]
+    pid: int | None
+    door: str
+
+
+class Host(Protocol):
+    """The daemon, as a listener sees it."""
+
+    def report(self, sender: Sender, event: Event) -> None: ...
+
+    def ask(self, sender: Sender, request: Request) -> Future[Decision | None]:
+        """Open a request. Cancelling the result withdraws it."""
+
+
+class Listener(Protocol):
+    async def hear(self, call: HookCall) -> "Held | None":
+        """Pass a hook call on to the host. The session's next call waits for this, so never wait on a person."""
+
+    def look(self, sender: Sender) -> Sequence[Sighting]:
+        """What the agent's own files show that no hook reports. Runs in a thread."""
+
+
+@dataclass(frozen=True)
+class Held:
+    """A hook call that waits for a person."""
+
+    decision: Future[Decision | None]
+    reply: Callable[[Decision], object]  # the JSON that the agent reads
+
+
+class Setup(Protocol):
+    def found(self) -> bool: ...
+
+    def status(self) -> HookStatus: ...
+
+    def install(self, *, replace_original: bool) -> Change: ...
+
+    def uninstall(self) -> Change: ...
+
+
+class Agent(Protocol):
+    name: str
+    label: str
+    shell_variables: tuple[str, ...]  # set by the agent in its own shell tool
+
+    def setup(self, paths: Paths) -> Setup: ...
+
+    def listener(self, host: Host, paths: Paths) -> Listener: ...

@@ -1,0 +1,6 @@
+from clippy.agents.claude import Claude
+from clippy.agents.protocol import Agent
+
+_ALL: tuple[Agent, ...] = (Claude(),)
+AGENTS = {agent.name: agent for agent in _ALL}
+DEFAULT = _ALL[0]  # the original app's hooks may name no source

@@ -1,0 +1,69 @@
+import os
+import sys
+
+from clippy.agents.registry import AGENTS
+from clippy.cli.output import warn
+from clippy.client.calls import Client
+from clippy.model import ClippyError
+from clippy.model.answers import Allow, Always, Answer, Choose, Deny, Dismiss, Terminal
+from clippy.model.cards import Question, Questions
+from clippy.store.paths import Paths
+
+
+def answer(item_id: str, verb: str | None, choose: list[str] | None, message: str, stop: bool, mode: str) -> None:
+    for flag, given, needs in (("--message", message, "deny"), ("--stop", stop, "deny"), ("--mode", mode, "allow")):
+        if given and verb != needs:
+            warn(f"{flag} goes with {needs} only. See `clippy answer --help`.")
+            sys.exit(2)
+    refuse_agents_shell()
+    client = Client(Paths.find())
+    verbs: dict[str, Answer] = {
+        "allow": Allow(mode),
+        "always": Always(),
+        "deny": Deny(message, stop),
+        "terminal": Terminal(),
+        "dismiss": Dismiss(),
+    }
+    outcome = client.answer(item_id, verbs[verb] if verb else _choices(client, item_id, choose or []))
+    print(f"{outcome.capitalize()}.")
+
+
+def refuse_agents_shell() -> None:
+    """A guard against an agent answering its own request. It is no boundary: the agent could unset the variable."""
+    for agent in AGENTS.values():
+        for variable in agent.shell_variables:
+            if os.environ.get(variable):
+                raise ClippyError(
+                    f"Only a person may answer, and {variable} says that this is {agent.label}'s shell: "
+                    "use a terminal of your own."
+                )
+
+
+def _choices(client: Client, item_id: str, pairs: list[str]) -> Choose:
+    card = next((item.card for item in client.snapshot().items if item.id == item_id), None)
+    if not isinstance(card, Questions) or not card.questions:
+        return Choose(())  # the daemon says why it cannot take that
+    chosen: dict[Question, list[str]] = {question: [] for question in card.questions}
+    for pair in pairs:
+        question, words = _split(pair, card.questions)
+        labels = [option.label for option in question.options]
+        if words not in labels:
+            words = next((label for label in labels if _same(label, words)), words.strip())
+        if words not in chosen[question]:
+            chosen[question].append(words)
+    return Choose(tuple(map(tuple, chosen.values())))
+
+
+def _split(pair: str, questions: tuple[Question, ...]) -> tuple[Question, str]:
+    """Either side may hold an equals sign, so each one is tried, the last first."""
+    for at in reversed([index for index, char in enumerate(pair) if char == "="]):
+        name = pair[:at]
+        by_text = [each for each in questions if each.text == name] or [q for q in questions if _same(q.text, name)]
+        if len(fits := by_text or [each for each in questions if each.header and _same(each.header, name)]) == 1:
+            return fits[0], pair[at + 1 :]
+    known = ", ".join(f"“{question.text}”" for question in questions)
+    raise ClippyError(f"“{pair}” is not QUESTION=LABEL for any of the questions: {known}.")
+
+
+def _same(one: str, other: str) -> bool:
+    return one.strip().casefold() == other.strip().casefold()

@@ -1,0 +1,56 @@
+"""Every command and flag. `run` names the function that takes them."""
+
+from argparse import ArgumentParser
+from typing import NoReturn
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"clippy: {message}. See `{self.prog} --help`.\n")
+
+
+def parser() -> ArgumentParser:
+    root = _Parser(
+        prog="clippy",
+        description="A desktop buddy that appears when a coding agent needs you. With no command, it starts.",
+        allow_abbrev=False,
+    )
+    root.set_defaults(run="start:start")
+    commands = root.add_subparsers(metavar="COMMAND")
+
+    def command(name: str, run: str, summary: str) -> ArgumentParser:
+        made = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        made.set_defaults(run=run)
+        return made
+
+    def flag(to: ArgumentParser, name: str, summary: str) -> None:
+        to.add_argument(name, action="store_true", help=summary)
+
+    command("daemon", "start:daemon", "run the daemon alone, in the foreground")
+    command("quit", "start:quit_clippy", "stop Clippy; open requests go back to their terminals")
+
+    hooks = command("hooks", "hooks:hooks", "connect Clippy to your agents, or disconnect it")
+    hooks.add_argument("action", choices=["install", "uninstall", "status"])
+    hooks.add_argument("--agent", metavar="NAME", help="only this agent")
+    flag(hooks, "--dry-run", "print the diff and change nothing")
+    flag(hooks, "--replace-original", "take out the original Clippy app's hooks while installing")
+
+    flag(command("status", "status:status", "list the sessions"), "--json", "print JSON")
+
+    inbox = command("inbox", "inbox:inbox", "list what waits for you, most urgent first")
+    flag(inbox, "--json", "print JSON")
+    flag(inbox, "--watch", "stay open and follow changes; on a terminal, answer there")
+
+    answer = command("answer", "answer:answer", "answer one item of the inbox")
+    answer.add_argument("item_id", metavar="ID", help="from `clippy inbox`")
+    what = answer.add_mutually_exclusive_group(required=True)
+    what.add_argument("verb", nargs="?", choices=["allow", "always", "deny", "terminal", "dismiss"])
+    what.add_argument("--choose", action="extend", nargs="+", metavar="QUESTION=LABEL", help="answer a question")
+    answer.add_argument("--message", default="", metavar="TEXT", help="with deny: the reason, or how to revise a plan")
+    flag(answer, "--stop", "with deny: end the agent's turn too")
+    answer.add_argument("--mode", default="", help="with allow on a plan: the mode to go on in")
+
+    demo = command("demo", "demo:demo", "play a session in a throwaway home, with no agent and no install")
+    flag(demo, "--auto", "press the cards' buttons and check every reply")
+    flag(demo, "--fast", "skip the pauses")
+    return root

@@ -1,0 +1,64 @@
+import sys
+
+from clippy.agents.offers import agents_here
+from clippy.agents.protocol import Agent
+from clippy.agents.registry import AGENTS
+from clippy.cli.output import confirm, is_interactive, print_diff, warn
+from clippy.hooks.change import Change
+from clippy.model import ClippyError
+from clippy.store.paths import Paths
+
+
+def hooks(action: str, agent: str | None, dry_run: bool, replace_original: bool) -> None:
+    if agent is not None and agent not in AGENTS:
+        warn(f"There is no agent named {agent}: choose from {', '.join(AGENTS)}.")
+        sys.exit(2)
+    paths = Paths.find()
+    failed = False
+    for each in [AGENTS[agent]] if agent else agents_here(paths):
+        try:
+            if action == "status":
+                _status(each, paths)
+            elif action == "install":
+                _install(each, paths, dry_run, replace_original)
+            else:
+                _carry_out(each, each.setup(paths).uninstall(), dry_run, "hooks removed from", "no hooks of ours in")
+        except ClippyError as error:  # one agent's broken file must not hold up the others
+            warn(str(error))
+            failed = True
+    if failed:
+        sys.exit(1)
+
+
+def _status(agent: Agent, paths: Paths) -> None:
+    status = agent.setup(paths).status()
+    print(f"{agent.label}: {status.summary} ({status.place})")
+    if not status.complete:
+        print("  Run `clippy hooks install`.")
+    elif not paths.hook_script.exists():
+        print(f"  {paths.hook_script} is missing: run `clippy hooks install`.")
+    if status.original:
+        print("  The original Clippy app's hooks are there: `clippy hooks install --replace-original` takes them out.")
+
+
+def _install(agent: Agent, paths: Paths, dry_run: bool, replace_original: bool) -> None:
+    setup = agent.setup(paths)
+    if not replace_original and (status := setup.status()).original:
+        print(f"{agent.label}: the original Clippy app's hooks are in {status.place}.")
+        replace_original = is_interactive() and not dry_run and confirm("Replace them with ours?")
+        if not replace_original:
+            print("  They stay, and each request still makes one card. To replace them, add --replace-original.")
+    change = setup.install(replace_original=replace_original)
+    _carry_out(agent, change, dry_run, "hooks installed in", "hooks already installed in")
+
+
+def _carry_out(agent: Agent, change: Change, dry_run: bool, done: str, needless: str) -> None:
+    if dry_run and change.diff:
+        print_diff(change.diff)
+    else:
+        backup = None if dry_run else change.apply()
+        print(f"{agent.label}: {done if change.diff else needless} {change.place}")
+        if backup:
+            print(f"  Backup: {backup}")
+    for note in change.notes:
+        print(f"  {note}")

@@ -1,0 +1,26 @@
+from json import dumps
+
+from clippy.cli.output import BOLD, DIM, GREEN, RED, YELLOW, styled
+from clippy.client.calls import Client
+from clippy.client.contract import status_json
+from clippy.describe.sessions import count_line, who
+from clippy.describe.text import one_line
+from clippy.model.snapshot import State
+from clippy.store.paths import Paths
+
+STYLES = {State.WAITING: YELLOW, State.DONE: GREEN, State.FAILED: RED}
+
+
+def status(json: bool) -> None:
+    snapshot = Client(Paths.find()).snapshot()
+    if json:
+        print(dumps(status_json(snapshot)))
+        return
+    for session in snapshot.sessions:
+        state = styled(f"{session.state:8}", STYLES.get(session.state, ""))
+        print(
+            f"{one_line(session.id)[:8]:8}  {state} {styled(session.name, BOLD)} · {who(session)} · {session.activity}"
+        )
+        if session.prompt:
+            print(" " * 19 + styled(f"“{one_line(session.prompt, 100)}”", DIM))
+    print(count_line(snapshot))

@@ -1,0 +1,105 @@
+"""Blocking calls to the daemon. Each raises ClippyError with a line that can be shown."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException, HTTPResponse
+from typing import TypeVar
+from urllib.parse import quote
+
+import msgspec
+from msgspec.structs import replace
+
+from clippy.model import ClippyError
+from clippy.model.answers import Answer
+from clippy.model.setup import SetupOffer
+from clippy.model.snapshot import Item, Snapshot, Update
+from clippy.store.paths import Paths
+
+T = TypeVar("T")
+TIMEOUT_SECS = 5
+SETUP_TIMEOUT_SECS = 120  # it runs the agents' own programs
+
+
+class NotRunning(ClippyError):
+    pass
+
+
+class Client:
+    def __init__(self, paths: Paths) -> None:
+        self.paths = paths
+
+    def is_running(self) -> bool:
+        try:
+            self._connect(TIMEOUT_SECS).close()
+        except NotRunning:
+            return False
+        return True
+
+    def snapshot(self) -> Snapshot:
+        return self._call("GET", "/snapshot", Snapshot)
+
+    def watch(self) -> Iterator[Snapshot]:
+        """A snapshot now and at every change, until Clippy quits. Whoever iterates counts as watching."""
+        items: dict[str, Item] = {}
+        with self._open("GET", "/events", None, None) as response:
+            for line in response:
+                if line == b"event: quit\n":
+                    return
+                if line.startswith(b"data: ") and line.endswith(b"\n"):
+                    update = msgspec.json.decode(line[6:], type=Update)
+                    listed = tuple(items[item] if isinstance(item, str) else item for item in update.items)
+                    items = {item.id: item for item in listed}
+                    yield replace(update.snapshot, items=listed)
+            raise ConnectionError
+
+    def answer(self, item_id: str, answer: Answer) -> str:
+        """Says what became of the item."""
+        return self._call("POST", f"/items/{quote(item_id, safe='')}/answer", str, answer)
+
+    def typing(self, item_id: str) -> None:
+        self._call("POST", f"/items/{quote(item_id, safe='')}/typing", object)
+
+    def later(self, session_id: str) -> None:
+        self._call("POST", "/later", object, session_id)
+
+    def summon(self) -> None:
+        self._call("POST", "/summon", object)
+
+    def setup_offers(self) -> list[SetupOffer]:
+        return self._call("GET", "/setup", list[SetupOffer], timeout=SETUP_TIMEOUT_SECS)
+
+    def accept(self, offer: SetupOffer) -> None:
+        self._call("POST", "/setup", object, offer, timeout=SETUP_TIMEOUT_SECS)
+
+    def quit(self) -> None:
+        self._call("POST", "/quit", object)
+
+    def _call(self, method: str, route: str, result: type[T], body: object = None, timeout: float = TIMEOUT_SECS) -> T:
+        with self._open(method, route, body, timeout) as response:
+            return msgspec.json.decode(response.read(), type=result)
+
+    def _connect(self, timeout: float | None) -> socket.socket:
+        link = socket.socket(socket.AF_UNIX)
+        link.settimeout(timeout)
+        try:
+            link.connect(str(self.paths.control_socket))
+        except OSError as error:
+            link.close()
+            raise NotRunning("Clippy is not running: start it with `clippy`.") from error
+        return link
+
+    @contextmanager
+    def _open(self, method: str, route: str, body: object, timeout: float | None) -> Iterator[HTTPResponse]:
+        try:
+            with closing(HTTPConnection("localhost")) as connection:
+                connection.sock = self._connect(timeout)
+                connection.request(method, route, None if body is None else msgspec.json.encode(body))
+                with connection.getresponse() as response:
+                    if response.status != 200:
+                        raise ClippyError(response.read().decode())
+                    yield response
+        except TimeoutError as error:
+            raise ClippyError("Clippy's daemon does not answer: end its process, then start `clippy`.") from error
+        except (OSError, HTTPException) as error:
+            raise NotRunning("Clippy's daemon stopped unexpectedly: start it again with `clippy`.") from error

@@ -1,0 +1,25 @@
+"""The JSON that programs rely on. Keys may be added, never renamed or removed."""
+
+from clippy.model.snapshot import Snapshot
+
+
+def status_json(snapshot: Snapshot) -> dict[str, object]:
+    keys = ("id", "agent", "project", "state", "activity", "name", "prompt")
+    sessions = [{key: getattr(session, key) for key in keys} for session in snapshot.sessions]
+    return {"sessions": sessions, "waiting": snapshot.waiting}
+
+
+def inbox_json(snapshot: Snapshot) -> list[dict[str, object]]:
+    sessions = {session.id: session for session in snapshot.sessions}
+    return [
+        {
+            "id": item.id,
+            "kind": item.card.kind,
+            "session_id": item.session_id,
+            "agent": sessions[item.session_id].agent,
+            "project": sessions[item.session_id].project,
+            "title": item.card.title,
+            "detail": item.card.detail,
+        }
+        for item in snapshot.items
+    ]

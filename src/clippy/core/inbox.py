@@ -1,0 +1,64 @@
+"""What waits for the person, in what order, and what became of the rest."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from clippy.model.cards import Card, Notice, Review
+from clippy.model.events import Call, Request
+
+REMEMBERED_OUTCOMES = 2000
+
+
+@dataclass
+class Entry:
+    id: str
+    session_id: str
+    card: Card
+    opened_at: float
+    nudge_at: float | None = None
+    request: Request | None = None  # set while the agent waits on Clippy
+    deadline: float | None = None
+    dialog_since: float | None = None  # set while the terminal shows a dialog for it
+    call: Call | None = None
+    subagent: str = ""
+    listed: bool = True  # unlisted: the dialog is still open, but the person has put the notice away
+    tucked: bool = False  # listed, but its buddy stays hidden until the next nudge
+
+    @property
+    def blocks_agent(self) -> bool:
+        return self.request is not None or self.dialog_since is not None
+
+    @property
+    def urgency(self) -> tuple[int, float]:
+        rank = 2 if isinstance(self.card, Notice | Review) else 1 if self.deadline is None else 0
+        return rank, self.opened_at
+
+
+class Inbox:
+    def __init__(self) -> None:
+        self._entries: dict[str, Entry] = {}
+        self._outcomes: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(list(self._entries.values()))
+
+    def get(self, entry_id: str) -> Entry | None:
+        return self._entries.get(entry_id)
+
+    def of(self, session_id: str, matches: Callable[[Entry], bool] = lambda _: True) -> list[Entry]:
+        return [entry for entry in self._entries.values() if entry.session_id == session_id and matches(entry)]
+
+    def listed(self) -> list[Entry]:
+        return sorted((entry for entry in self._entries.values() if entry.listed), key=lambda entry: entry.urgency)
+
+    def add(self, entry: Entry) -> None:
+        self._entries[entry.id] = entry
+
+    def remove(self, entry: Entry, outcome: str) -> None:
+        del self._entries[entry.id]
+        self._outcomes[entry.id] = outcome
+        if len(self._outcomes) > REMEMBERED_OUTCOMES:
+            del self._outcomes[next(iter(self._outcomes))]
+
+    def outcome(self, entry_id: str) -> str | None:
+        return self._outcomes.get(entry_id)

@@ -1,0 +1,109 @@
+"""What is known of one session, and how events move it from state to state."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from clippy.model import events
+from clippy.model.events import Call, Event, Sender
+from clippy.model.snapshot import State
+
+PROMPT_CHARS = 200
+REMEMBERED_CALLS = 256  # a refused call never ends, so they must not pile up
+
+# An event that is not listed leaves the state alone. WAITING is derived from the inbox, never stored.
+NEXT_STATE: dict[type[Event], State] = {
+    events.Started: State.IDLE,
+    events.Prompted: State.WORKING,
+    events.Worked: State.WORKING,
+    events.ToolStarted: State.WORKING,
+    events.Paused: State.WORKING,
+    events.Finished: State.DONE,
+    events.Failed: State.FAILED,
+    events.Interrupted: State.IDLE,
+    events.WentIdle: State.IDLE,
+}
+
+
+def activity_of(event: Event) -> str | None:
+    match event:
+        case events.Started() | events.Compacted(mid_turn=False):
+            return "ready"
+        case events.Prompted() | events.Compacted():
+            return "thinking…"
+        case events.Worked(activity) | events.ToolStarted(_, activity):
+            return activity
+        case events.ToolEnded(_, failure):
+            return failure or None
+        case events.Paused(tasks):
+            return f"waiting on {tasks} background task{'s' * (tasks != 1)}"
+        case events.Finished():
+            return "done, your turn"
+        case events.Failed():
+            return "stopped by an error"
+        case events.Interrupted():
+            return "interrupted"
+        case events.WentIdle():
+            return "waiting for your input"
+    return None
+
+
+@dataclass
+class Record:
+    sender: Sender
+    name: str
+    heard_at: float
+    state: State = State.IDLE
+    activity: str = "ready"
+    prompt: str = ""
+    branch: str = ""
+    tool_failed: bool = False
+    paused: bool = False
+    nudges: int = 0
+    flourish_until: float = 0  # the wave of a start, or the cheer of a finish
+    running: dict[str, Call] = field(default_factory=dict)
+    asked_about: set[str] = field(default_factory=set)
+
+    def hear(self, sender: Sender, now: float) -> None:
+        known = self.sender
+        self.heard_at = now
+        self.sender = replace(
+            sender,
+            subagent="",
+            folder=known.folder or sender.folder,  # agents `cd` about, but the project stays
+            pid=sender.pid or known.pid,
+            transcript=sender.transcript or known.transcript,
+        )
+
+    def move(self, event: Event) -> None:
+        self.state = NEXT_STATE.get(type(event), self.state)
+        if (activity := activity_of(event)) is not None:
+            self.activity = activity
+            self.tool_failed = isinstance(event, events.ToolEnded)
+        match event:
+            case events.Prompted(text, by_person):
+                self.paused = False
+                if by_person:
+                    self.prompt = text.strip().partition("\n")[0].strip()[:PROMPT_CHARS]
+            case events.Paused():
+                self.paused = True
+            case events.Compacted(mid_turn=False):
+                self.state = State.IDLE
+            case events.ToolStarted(call) if call.id:
+                self.running[call.id] = call
+                if len(self.running) > REMEMBERED_CALLS:
+                    self.forget(next(iter(self.running)))
+            case events.ToolEnded(call):
+                self.forget(call.id)
+
+    def claim(self, call: Call) -> Call:
+        """The running call that a request is about. Identical calls are claimed in the order that they began."""
+        for running in self.running.values():
+            if running.fingerprint == call.fingerprint and running.id not in self.asked_about:
+                self.asked_about.add(running.id)
+                return running
+        return call
+
+    def forget(self, call_id: str) -> None:
+        self.running.pop(call_id, None)
+        self.asked_about.discard(call_id)

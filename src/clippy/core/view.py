@@ -1,0 +1,40 @@
+"""How a session looks from outside: its state, its pose, and whether its buddy is on screen."""
+
+from clippy.core.identity import project_colour, project_name
+from clippy.core.inbox import Entry
+from clippy.core.records import Record
+from clippy.model.snapshot import Pose, Session, State
+
+# For each state: the pose of its first moments, then the lasting one.
+POSES = {
+    State.WAITING: (Pose.EXCITED, Pose.EXCITED),
+    State.WORKING: (Pose.THINK, Pose.THINK),
+    State.FAILED: (Pose.STRESS, Pose.STRESS),
+    State.DONE: (Pose.CHEER, Pose.SLEEP),
+    State.IDLE: (Pose.WAVE, Pose.IDLE),
+}
+WAITING_FOR = {"approval": "needs your permission", "plan": "has a plan for you", "question": "has a question"}
+
+
+def view(record: Record, entries: list[Entry], now: float) -> Session:
+    blocking = [entry for entry in entries if entry.blocks_agent]
+    state = State.WAITING if blocking else record.state
+    first, lasting = POSES[state]
+    pose = first if now < record.flourish_until else lasting
+    project = project_name(record.sender.folder)
+    return Session(
+        id=record.sender.session_id,
+        agent=record.sender.agent,
+        agent_label=record.sender.agent_label,
+        project=project,
+        branch=record.branch,
+        name=record.name,
+        colour=project_colour(project),
+        prompt=record.prompt,
+        state=state,
+        activity=WAITING_FOR.get(blocking[0].card.kind, "waiting in the terminal") if blocking else record.activity,
+        pose=Pose.STRESS if state is State.WORKING and record.tool_failed else pose,
+        visible=any(entry.listed and not entry.tucked for entry in entries),
+        urgent=bool(blocking),
+        nudges=record.nudges,
+    )

@@ -1,0 +1,12 @@
+"""The daemon without the command line's imports, as `clippy` starts it."""
+
+import sys
+
+from clippy.daemon.server import run
+from clippy.model import ClippyError
+from clippy.store.paths import Paths
+
+try:
+    run(Paths.find())
+except (ClippyError, OSError) as error:
+    sys.exit(str(error))

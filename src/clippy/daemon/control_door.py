@@ -1,0 +1,103 @@
+"""The way in for clients: snapshots out, answers and other commands in."""
+
+import asyncio
+from contextlib import suppress
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from msgspec.structs import replace
+
+from clippy.agents.offers import accept_offer, setup_offers
+from clippy.daemon.bodies import MAX_BYTES
+from clippy.daemon.hub import Hub
+from clippy.model import ClippyError
+from clippy.model.answers import Answer
+from clippy.model.setup import SetupOffer
+from clippy.model.snapshot import Item, Update
+from clippy.store.paths import Paths
+
+
+class ControlDoor:
+    def __init__(self, hub: Hub, paths: Paths) -> None:
+        self.hub, self.paths = hub, paths
+
+    def app(self) -> web.Application:
+        app = web.Application(middlewares=[_explain], client_max_size=MAX_BYTES)
+        app.add_routes(
+            [
+                web.get("/snapshot", self.snapshot),
+                web.get("/events", self.events),
+                web.post("/items/{id}/answer", self.answer),
+                web.post("/items/{id}/typing", self.typing),
+                web.post("/later", self.later),
+                web.post("/summon", self.summon),
+                web.get("/setup", self.offers),
+                web.post("/setup", self.accept),
+                web.post("/quit", self.quit),
+            ]
+        )
+        return app
+
+    async def snapshot(self, _: web.Request) -> web.Response:
+        return _json(self.hub.snapshot())
+
+    async def events(self, request: web.Request) -> web.StreamResponse:
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        sent: dict[str, Item] = {}
+        with self.hub.following() as changed, self.hub.watched(), suppress(ConnectionError):
+            await response.prepare(request)
+            while await changed.wait() and not self.hub.stopping.is_set():
+                changed.clear()
+                snapshot = self.hub.snapshot()
+                items = tuple(item.id if sent.get(item.id) == item else item for item in snapshot.items)
+                sent = {item.id: item for item in snapshot.items}
+                await response.write(b"data: %b\n\n" % msgspec.json.encode(Update(replace(snapshot, items=()), items)))
+            await response.write(b"event: quit\ndata:\n\n")
+        return response
+
+    async def answer(self, request: web.Request) -> web.Response:
+        answer = msgspec.json.decode(await request.read(), type=Answer)
+        with self.hub.changing() as now:
+            return _json(self.hub.desk.answer(request.match_info["id"], answer, now))
+
+    async def typing(self, request: web.Request) -> web.Response:
+        with self.hub.changing() as now:
+            self.hub.desk.extend(request.match_info["id"], now)
+        return _json(None)
+
+    async def later(self, request: web.Request) -> web.Response:
+        session_id = msgspec.json.decode(await request.read(), type=str)
+        with self.hub.changing() as now:
+            self.hub.desk.later(session_id, now)
+        return _json(None)
+
+    async def summon(self, _: web.Request) -> web.Response:
+        self.hub.summon()
+        return _json(None)
+
+    async def offers(self, _: web.Request) -> web.Response:
+        return _json(await asyncio.to_thread(setup_offers, self.paths))
+
+    async def accept(self, request: web.Request) -> web.Response:
+        offer = msgspec.json.decode(await request.read(), type=SetupOffer)
+        await asyncio.to_thread(accept_offer, self.paths, offer)
+        return _json(None)
+
+    async def quit(self, _: web.Request) -> web.Response:
+        self.hub.stop()
+        return _json(None)
+
+
+def _json(value: object) -> web.Response:
+    return web.Response(body=msgspec.json.encode(value), content_type="application/json")
+
+
+@web.middleware
+async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except (ClippyError, OSError) as error:
+        raise web.HTTPConflict(text=str(error)) from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise web.HTTPBadRequest(text=f"The daemon cannot read that: {error}") from None

@@ -1,0 +1,85 @@
+"""Opens the doors, and runs until told to stop."""
+
+import asyncio
+import logging
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+
+from aiohttp import web
+
+from clippy.agents.registry import AGENTS
+from clippy.daemon.control_door import ControlDoor
+from clippy.daemon.hook_door import HookDoor
+from clippy.daemon.hub import Hub
+from clippy.daemon.patrol import Patrol
+from clippy.daemon.port_door import port_app
+from clippy.hooks.script import place_script
+from clippy.model import ClippyError
+from clippy.store.files import try_lock
+from clippy.store.paths import Paths
+from clippy.store.settings import load_settings
+
+DEFAULT_PORT = 43117
+log = logging.getLogger("clippy")
+
+
+def run(paths: Paths) -> None:
+    logging.basicConfig(format="clippy: %(message)s", level=logging.WARNING)
+    port = _port()
+    paths.make_run_folder()
+    if not (lock := try_lock(paths.daemon_lock)):
+        raise ClippyError("Clippy is already running: `clippy quit` stops it.")
+    with lock:
+        place_script(paths)
+        asyncio.run(_serve(paths, port))
+
+
+def _port() -> int:
+    text = os.environ.get("CLIPPY_PORT", "").strip() or str(DEFAULT_PORT)
+    if not text.isdecimal() or int(text) > 65535:
+        raise ClippyError(f"CLIPPY_PORT is {text!r}: give a port up to 65535, or 0 for none.")
+    return int(text)
+
+
+async def _serve(paths: Paths, port: int) -> None:
+    settings, problems = load_settings(paths.settings, os.environ)
+    for problem in problems:
+        log.warning(problem)
+    hub = Hub(settings)
+    loop = asyncio.get_running_loop()
+    loop.set_default_executor(ThreadPoolExecutor(8))
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        loop.add_signal_handler(number, hub.stop)
+    listeners = {name: agent.listener(hub, paths) for name, agent in AGENTS.items()}
+    hook_door = HookDoor(listeners)
+
+    async with AsyncExitStack() as closing:
+
+        async def runner(app: web.Application) -> web.AppRunner:
+            # Cancelling a handler when its connection closes is what withdraws a request.
+            made = web.AppRunner(app, handler_cancellation=True, access_log=None, shutdown_timeout=1)
+            await made.setup()
+            closing.push_async_callback(made.cleanup)
+            return made
+
+        if port:
+            try:
+                await web.TCPSite(await runner(port_app(hub, hook_door)), "127.0.0.1", port).start()
+            except OSError as error:
+                why = os.strerror(error.errno or 0)
+                log.warning(f"Port {port} cannot be opened ({why}). Only the original app's hooks need it.")
+        # The control socket comes last: once it answers, everything is ready.
+        for path, app in (
+            (paths.hook_socket, hook_door.app("socket")),
+            (paths.control_socket, ControlDoor(hub, paths).app()),
+        ):
+            await web.UnixSite(await runner(app), path, backlog=1024).start()
+            closing.callback(path.unlink, missing_ok=True)
+            path.chmod(0o600)
+
+        async with asyncio.TaskGroup() as tasks:
+            patrol = tasks.create_task(Patrol(hub, listeners).run())
+            await hub.stopping.wait()
+            patrol.cancel()

@@ -1,0 +1,23 @@
+from pathlib import PurePath
+
+from clippy.describe.text import one_line
+from clippy.model.actions import Action, Command, Edit, Fetch, McpCall, ToolCall, Write
+
+ACTIVITY_CHARS = 80
+
+
+def activity(action: Action) -> str:
+    match action:
+        case Command(text):
+            line = f"Running: {text}"
+        case Edit(path):
+            line = f"Editing {PurePath(path).name}"
+        case Write(path):
+            line = f"Writing {PurePath(path).name}"
+        case Fetch(url):
+            line = f"Fetching {url}"
+        case McpCall(server, tool):
+            line = f"Calling {server}: {tool}"
+        case ToolCall(name):
+            line = f"Using {name}"
+    return one_line(line, ACTIVITY_CHARS)

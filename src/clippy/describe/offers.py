@@ -1,0 +1,103 @@
+"""A card's buttons, so that every client offers the same things under the same names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from clippy.describe.text import exact_line
+from clippy.model import ClippyError
+from clippy.model.answers import Allow, Always, Answer, Choose, Deny, Dismiss, Terminal
+from clippy.model.cards import Approval, Card, Notice, Plan, Question, Questions, Review
+
+DEAF_SECS = 0.5  # a fresh card ignores input for this long
+MAX_RULE_CHARS = 600  # a rule too long to show whole is not offered
+
+
+@dataclass
+class Draft:
+    """What the person has typed and picked on one card, and not yet sent."""
+
+    note: str = ""
+    mode: str = ""
+    picked: dict[int, set[int]] = field(default_factory=dict)
+    other: dict[int, str] = field(default_factory=dict)
+
+    def pick(self, index: int, question: Question, option: int) -> None:
+        if question.multiple:
+            self.picked.setdefault(index, set()).symmetric_difference_update({option})
+        else:
+            self.picked[index] = {option}
+            self.other.pop(index, None)
+
+    def write_other(self, index: int, question: Question, words: str) -> None:
+        self.other[index] = words
+        if words.strip() and not question.multiple:
+            self.picked.pop(index, None)
+
+    def chosen(self, index: int, question: Question) -> tuple[str, ...]:
+        labels = [question.options[option].label for option in sorted(self.picked.get(index, ()))]
+        words = self.other.get(index, "").strip()
+        return (*labels, words) if words else tuple(labels)
+
+
+@dataclass(frozen=True)
+class Offer:
+    label: str
+    key: str  # in the terminal inbox
+    answer: Callable[[Draft], Answer]  # raises ClippyError when the draft lacks something
+    small_print: tuple[str, ...] = ()
+    approves: bool = False  # so it needs the whole evidence on show
+
+
+def offers(card: Card) -> list[Offer]:
+    """The primary one comes first."""
+    ask_there = Offer("Ask me in terminal", "t", lambda _: Terminal())
+    move_there = Offer("Move to terminal", "t", lambda _: Terminal())
+    match card:
+        case Approval(always=always, can_stop=can_stop):
+            fits = sum(map(len, always)) <= MAX_RULE_CHARS
+            rules = tuple(map(exact_line, always)) if fits else ()
+            return [
+                Offer("Allow", "a", lambda _: Allow(), approves=True),
+                Offer("Deny", "d", lambda draft: Deny(draft.note.strip())),
+                *[Offer("Always allow", "w", lambda _: Always(), rules, approves=True)] * bool(rules),
+                *[Offer("Deny and stop", "s", lambda draft: Deny(draft.note.strip(), stop=True))] * can_stop,
+                ask_there,
+            ]
+        case Plan():
+            return [
+                Offer("Approve", "a", lambda draft: Allow(draft.mode), approves=True),
+                Offer("Revise", "r", _revise),
+                ask_there,
+            ]
+        case Questions(questions=asked) if asked:
+            return [Offer("Submit answer", "s", lambda draft: _submit(asked, draft)), move_there]
+        case Questions():
+            return [move_there]
+        case Review():
+            return [Offer("Looks good", "g", lambda _: Dismiss())]
+        case Notice():
+            return [Offer("Got it", "g", lambda _: Dismiss())]
+
+
+def note_hint(card: Card) -> str | None:
+    """What the note box is for, on cards that have one."""
+    match card:
+        case Approval():
+            return "A reason, if you deny it"
+        case Plan():
+            return "What should change, if you revise it"
+    return None
+
+
+def _revise(draft: Draft) -> Deny:
+    if not draft.note.strip():
+        raise ClippyError("Write what should change, then press Revise.")
+    return Deny(draft.note.strip())
+
+
+def _submit(asked: tuple[Question, ...], draft: Draft) -> Choose:
+    choices = tuple(draft.chosen(index, question) for index, question in enumerate(asked))
+    for question, chosen in zip(asked, choices, strict=True):
+        if not chosen:
+            raise ClippyError(f"“{question.text}” has no answer yet.")
+    return Choose(choices)

@@ -1,0 +1,29 @@
+"""Lines about sessions and countdowns that every client shows."""
+
+import math
+
+from clippy.describe.text import one_line
+from clippy.model.snapshot import Item, Session, Snapshot
+
+
+def who(session: Session) -> str:
+    return " · ".join(one_line(part, 40) for part in (session.project, session.agent_label, session.branch) if part)
+
+
+def count_line(snapshot: Snapshot) -> str:
+    count = len(snapshot.sessions)
+    return f"{count} session{'s' * (count != 1)}, {snapshot.waiting} waiting for you"
+
+
+def countdown(snapshot: Snapshot, shown: Item, age: float) -> str:
+    """About the holds that are counting down, for the card of `shown`. `age` is the snapshot's, in seconds."""
+
+    def left(deadline: float) -> str:
+        return f"{max(0, math.ceil(deadline - snapshot.now - age))} s"
+
+    others = [item.deadline for item in snapshot.items if item.deadline is not None and item.id != shown.id]
+    if shown.deadline is None:
+        return f"Another request has {left(min(others))} left" if others else ""
+    if others:
+        return f"{left(shown.deadline)} left · another has {left(min(others))}"
+    return f"Back to the terminal in {left(shown.deadline)}"

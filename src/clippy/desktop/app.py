@@ -1,0 +1,136 @@
+"""Puts the desktop together: a snapshot comes in, and buddies, card and tray follow it."""
+
+import signal
+import socket
+from collections import Counter
+
+from PySide6.QtCore import QObject, QRect, QSocketNotifier, QTimer
+from PySide6.QtGui import QScreen
+from PySide6.QtWidgets import QApplication
+
+from clippy.client.calls import Client
+from clippy.describe.text import one_line
+from clippy.desktop.buddy.stage import Stage
+from clippy.desktop.buddy.window import Look
+from clippy.desktop.cards.presenter import Presenter
+from clippy.desktop.link import Link
+from clippy.desktop.platform import current_platform
+from clippy.desktop.theme import PAPERCLIP_COLOUR, theme_for
+from clippy.desktop.tray import Tray
+from clippy.model import ClippyError
+from clippy.model.setup import SetupOffer
+from clippy.model.snapshot import Pose, Snapshot
+
+GREETING_MS = 3000
+GREETER = ""  # the key of the paperclip that speaks for no session
+
+
+class Desktop(QObject):
+    def __init__(self, application: QApplication, client: Client) -> None:
+        super().__init__()
+        self.application = application
+        self.platform = current_platform()
+        self.link = Link(client)
+        self.stage = Stage(self.platform)
+        self.presenter = Presenter(self.platform, self.link)
+        self.tray = Tray()
+        self.snapshot: Snapshot | None = None
+        self._error: ClippyError | None = None
+        self._greeting = QTimer(self, singleShot=True, interval=GREETING_MS)
+
+        self._greeting.timeout.connect(self._draw)
+        self.link.snapshot.connect(self._receive)
+        self.link.ended.connect(self._end)
+        self.presenter.changed.connect(self._draw)
+        self.stage.clicked.connect(self.presenter.open_session)
+        self.stage.dragged.connect(self._follow_buddy)
+        self.tray.summoned.connect(lambda: self.link.call(client.summon))
+        self.tray.quit_chosen.connect(lambda: self.link.call(client.quit, failed=self._end))
+        self.platform.compositing_changed.connect(self._rearrange)
+        application.styleHints().colorSchemeChanged.connect(self._draw)
+        application.screenAdded.connect(self._watch_screen)
+        application.screenRemoved.connect(lambda: QTimer.singleShot(0, self._rearrange))
+        for screen in application.screens():
+            self._watch_screen(screen)
+
+    def run(self, *, offer_setup: bool = True) -> None:
+        """Until Clippy quits or Ctrl-C is pressed."""
+        # Python sees a signal only when it next runs, and an idle Qt never runs it.
+        wake, woken = socket.socketpair()
+        wake.setblocking(False)
+        signal.set_wakeup_fd(wake.fileno())
+        signal.signal(signal.SIGINT, lambda *_: self.application.exit())
+        QSocketNotifier(woken.fileno(), QSocketNotifier.Type.Read, self).activated.connect(lambda: woken.recv(64))
+
+        self.link.follow()
+        if offer_setup:
+            self.link.call(self.link.client.setup_offers, self._offer)
+        self.application.exec()
+        signal.set_wakeup_fd(-1)
+        if self._error:
+            raise self._error
+
+    def _end(self, error: ClippyError | None) -> None:
+        self._error = error
+        self.application.exit()
+
+    def _offer(self, offers: list[SetupOffer]) -> None:
+        self.presenter.offers = offers
+        self._draw()
+
+    def _receive(self, snapshot: Snapshot) -> None:
+        previous, self.snapshot = self.snapshot, snapshot
+        if previous is None or snapshot.summons != previous.summons:
+            self._greeting.start()
+        elif snapshot.items != previous.items:
+            self._greeting.stop()
+        self.presenter.update(snapshot)
+        self._draw()
+        nudged = {session.id: session.nudges for session in previous.sessions} if previous else {}
+        for session in snapshot.sessions:
+            if session.visible and session.nudges > nudged.get(session.id, 0):
+                self.stage.buddies[session.id].appear()
+                self.stage.buddies[session.id].nudge()
+        self.tray.update(snapshot)
+
+    def _draw(self) -> None:
+        if self.snapshot is None:
+            return
+        settings, greeting = self.snapshot.settings, self._greeting.isActive()
+        counts = Counter(item.session_id for item in self.snapshot.items)
+        looks = {
+            s.id: Look(
+                s.name,
+                one_line(s.project, 60),
+                s.colour,
+                s.activity,
+                Pose.WAVE if greeting else s.pose,
+                counts[s.id],
+                s.urgent,
+            )
+            for s in self.snapshot.sessions
+            if s.visible
+        }
+        if not looks and (greeting or self.presenter.offers):
+            looks[GREETER] = Look(
+                "Clippy", "", PAPERCLIP_COLOUR, "here when you're needed", Pose.WAVE if greeting else Pose.IDLE
+            )
+        still = self.platform.prefers_reduced_motion() if settings.motion == "system" else settings.motion == "reduced"
+        theme = theme_for(settings)
+        self.stage.show(looks, theme, still)
+        self.presenter.show(self._speaker(), theme)
+
+    def _speaker(self) -> QRect:
+        item = self.presenter.queue.current
+        buddy = self.stage.buddies.get(item.session_id if item else GREETER)
+        return buddy.geometry() if buddy else QRect()
+
+    def _follow_buddy(self) -> None:
+        self.presenter.balloon.point_at(self._speaker())
+
+    def _watch_screen(self, screen: QScreen) -> None:
+        screen.availableGeometryChanged.connect(self._rearrange)
+
+    def _rearrange(self) -> None:
+        self.stage.rearrange()
+        self._follow_buddy()

@@ -1,0 +1,149 @@
+"""The speech balloon: its place beside a buddy, its shape, and its guard against accidents."""
+
+import math
+import time
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPen, QPolygonF, QRegion
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+
+from clippy.describe.offers import DEAF_SECS
+from clippy.desktop.cards.card import Sheet
+from clippy.desktop.cards.footer import Footer
+from clippy.desktop.floating import Floating
+from clippy.desktop.geometry import clamp, inside, screen_around
+from clippy.desktop.platform import Platform
+from clippy.desktop.theme import CARD_WIDTH, GAP, PADDING, RADIUS, SHADOW, TAIL, style_sheet
+
+WIDTH = CARD_WIDTH + 2 * (PADDING + SHADOW)
+PRESSES = {QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.KeyPress}
+
+
+class Balloon(Floating):
+    def __init__(self, platform: Platform) -> None:
+        super().__init__(platform, "Clippy card")
+        self.sheet: Sheet | None = None
+        self._footer: Footer | None = None
+        self._buddy = QRect()
+        self._outline = QPainterPath()
+        self._hears_from = math.inf
+
+    @property
+    def is_deaf(self) -> bool:
+        return time.monotonic() < self._hears_from
+
+    def present(self, sheet: Sheet, footer: Footer | None, buddy: QRect) -> None:
+        self._empty()
+        self.sheet, self._footer = sheet, footer
+        sheet.setStyleSheet(style_sheet(sheet.theme, sheet.colour))
+        sheet.setParent(self)
+        sheet.reshaped.connect(lambda: self.point_at(self._buddy))
+        guarded = sheet.findChildren(QWidget)
+        if footer:
+            footer.setParent(self)
+            footer.show()
+            guarded = [*guarded, footer.later]  # the arrows answer nothing, so they can be clicked quickly
+        for widget in guarded:
+            widget.installEventFilter(self)
+        self._hears_from = math.inf  # until it has been painted
+        self.point_at(buddy)
+        sheet.show()
+        self.setAccessibleName(sheet.accessibleName())
+        self.appear()
+
+    def dismiss(self) -> None:
+        self._empty()
+        self.hide()
+
+    def point_at(self, buddy: QRect) -> None:
+        if self.sheet is None:
+            return
+        self._buddy, area = buddy, screen_around(buddy.center())
+        footer = self._footer.height() + GAP // 2 - PADDING // 2 if self._footer else 0
+        frame = 2 * (PADDING + SHADOW) + footer
+        above, below = buddy.top() - area.top(), area.bottom() - buddy.bottom()
+        self.sheet.fit(max(above, below) - frame)
+        if self.sheet.height() + frame > max(above, below):  # only beside the buddy is there room
+            self.sheet.fit(area.height() - frame)
+        box = inside(_beside(buddy, QSize(WIDTH, self.sheet.height() + frame), area), area)
+        if box != self.geometry():
+            self._hears_from = math.inf  # a button may have slid under the pointer
+            self.setFixedSize(box.size())
+            self.move(box.topLeft())
+        self.sheet.move(SHADOW + PADDING, SHADOW + PADDING)
+        if self._footer:
+            self._footer.move(SHADOW + PADDING, self.sheet.geometry().bottom() + GAP // 2 + 1)
+        self._outline = _outline(self.rect(), buddy.translated(-box.topLeft()))
+        shape = QRegion(self._outline.toFillPolygon().toPolygon())
+        self.set_shape(shape, shape)
+
+    def _empty(self) -> None:
+        self.platform.return_keyboard(self)
+        for part in filter(None, (self.sheet, self._footer)):
+            part.hide()
+            part.deleteLater()
+        self.sheet = self._footer = None
+
+    def eventFilter(self, target: QObject, event: QEvent) -> bool:
+        if event.type() not in PRESSES:
+            return False
+        if self.is_deaf:
+            return True
+        if isinstance(event, QKeyEvent):
+            if event.key() == Qt.Key.Key_Escape:
+                self.platform.return_keyboard(self)
+                self.appear()
+        elif isinstance(target, QLineEdit) or isinstance(target.parent(), QPlainTextEdit):
+            self.platform.take_keyboard(self)
+        return False
+
+    def draw(self, painter: QPainter) -> None:
+        if self.sheet is None:
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self.platform.composited:
+            self._paint_shadow(painter)
+        painter.setBrush(QColor(self.sheet.theme.paper))
+        # A mask cuts off the outer half of the edge.
+        painter.setPen(QPen(QColor(self.sheet.colour), 2.5 if self.platform.composited else 5))
+        painter.drawPath(self._outline)
+        if self._hears_from == math.inf:
+            self._hears_from = time.monotonic() + DEAF_SECS
+
+    def _paint_shadow(self, painter: QPainter) -> None:
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        box = QRectF(self.rect()).adjusted(SHADOW, SHADOW + 5, -SHADOW, -SHADOW + 1)
+        for spread in range(SHADOW - 1):
+            painter.setPen(QPen(QColor(10, 5, 30, round(60 * (1 - spread / SHADOW) ** 2.5)), 1))
+            grown = spread - 0.5
+            painter.drawRoundedRect(box.adjusted(-grown, -grown, grown, grown), RADIUS + grown, RADIUS + grown)
+
+
+def _beside(buddy: QRect, size: QSize, area: QRect) -> QRect:
+    """Above if it fits, else below, else on the side with more room."""
+    left = buddy.center().x() - size.width() + 120
+    if buddy.top() - area.top() >= size.height():
+        return QRect(QPoint(left, buddy.top() - size.height()), size)
+    if area.bottom() - buddy.bottom() >= size.height():
+        return QRect(QPoint(left, buddy.bottom() + 1), size)
+    left = buddy.left() - size.width() if buddy.center().x() > area.center().x() else buddy.right() + 1
+    return QRect(QPoint(left, buddy.center().y() - size.height() // 2), size)
+
+
+def _outline(window: QRect, buddy: QRect) -> QPainterPath:
+    box, reach = window.adjusted(SHADOW, SHADOW, -SHADOW, -SHADOW), RADIUS + TAIL
+    x = clamp(buddy.center().x(), box.left() + reach, box.right() - reach)
+    y = clamp(buddy.center().y(), box.top() + reach, box.bottom() - reach)
+    if buddy.top() > box.bottom():
+        root, out = QPointF(x, box.bottom()), QPointF(0, 1)
+    elif buddy.bottom() < box.top():
+        root, out = QPointF(x, box.top() + 1), QPointF(0, -1)
+    elif buddy.center().x() > box.center().x():
+        root, out = QPointF(box.right(), y), QPointF(1, 0)
+    else:
+        root, out = QPointF(box.left() + 1, y), QPointF(-1, 0)
+    across = QPointF(out.y(), out.x()) * TAIL
+    balloon, tail = QPainterPath(), QPainterPath()
+    balloon.addRoundedRect(QRectF(box), RADIUS, RADIUS)
+    tail.addPolygon(QPolygonF([root - across, root + out * (TAIL + 1), root + across, root - across]))
+    return balloon.united(tail)

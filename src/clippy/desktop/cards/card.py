@@ -1,0 +1,202 @@
+"""What is inside the balloon. Top to bottom: who asks, what for, the evidence, a note box, the buttons."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QVBoxLayout, QWidget
+
+from clippy.describe.offers import Draft, Offer, note_hint, offers
+from clippy.describe.sessions import who
+from clippy.describe.text import one_line
+from clippy.desktop.cards.body import Body, document_body
+from clippy.desktop.cards.code import code_document
+from clippy.desktop.cards.markdown import markdown_document, plain_document
+from clippy.desktop.cards.questions import questions_body
+from clippy.desktop.cards.widgets import Button, Kind, Text, elided, row
+from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, GAP, PAPERCLIP_COLOUR, Theme, font
+from clippy.model import ClippyError
+from clippy.model.cards import Approval, Card, Evidence, Mode, Notice, Plan, Questions, Review
+from clippy.model.setup import SetupOffer
+from clippy.model.snapshot import Session
+
+MAX_SHOWN_CHARS = 300_000  # laying out more would freeze the desktop
+
+
+class Sheet(QWidget):
+    reshaped = Signal()
+
+    def __init__(self, theme: Theme, colour: str) -> None:
+        super().__init__()
+        self.theme, self.colour = theme, colour
+        self.body: Body | None = None
+        self.tallest_body = BODY_HEIGHT
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(GAP)
+        self.setFixedWidth(CARD_WIDTH)
+        self.problem = Text("", font(12, bold=True), theme.danger)
+        self.problem.hide()
+
+    def fit(self, room: int) -> None:
+        if self.body:
+            self.body.setFixedHeight(0)
+            self.column.invalidate()
+            self.body.fit(min(self.tallest_body, room - self.column.sizeHint().height()))
+        self.column.invalidate()
+        self.setFixedHeight(self.column.sizeHint().height())
+
+    def complain(self, problem: str) -> None:
+        """Say why a press did not go through, and allow another."""
+        self.setEnabled(True)
+        self.problem.say(one_line(problem, 300))
+        self.problem.show()
+        self.reshaped.emit()
+
+    def add_title(self, title: str, explanation: str = "") -> None:
+        self.setAccessibleName(title)
+        self.column.addWidget(Text(title, font(16, bold=True), self.theme.ink))
+        if explanation:
+            self.column.addWidget(Text(explanation, font(), self.theme.faint))
+
+    def add_body(self, body: Body) -> None:
+        self.body = body
+        self.column.addWidget(body)
+
+    def button(self, label: str, kind: Kind, action: Callable[[], None], small_print: str = "") -> Button:
+        made = Button(label, kind, self.theme, self.colour, small_print)
+        made.clicked.connect(lambda: action())
+        return made
+
+
+class SetupCard(Sheet):
+    accepted = Signal()
+    declined = Signal()
+
+    def __init__(self, offer: SetupOffer, theme: Theme) -> None:
+        super().__init__(theme, PAPERCLIP_COLOUR)
+        self.add_title(offer.title, one_line(offer.explanation, 2000))
+        buttons = [self.button("Got it", Kind.PRIMARY, self.declined.emit)]
+        if offer.diff:
+            change = Evidence(offer.diff.replace("\r\n", "\n"), "diff", offer.place)
+            self.add_body(document_body(code_document([change], theme), "What would change", theme))
+            label = "Replace them" if offer.replaces_original else "Install hooks"
+            buttons = [
+                self.button(label, Kind.PRIMARY, self.accepted.emit),
+                self.button("Not now", Kind.PLAIN, self.declined.emit),
+            ]
+        self.column.addWidget(self.problem)
+        self.column.addLayout(row(*buttons))
+
+
+class ItemCard(Sheet):
+    answered = Signal(object)
+    edited = Signal()
+
+    def __init__(self, card: Card, session: Session, draft: Draft, theme: Theme) -> None:
+        super().__init__(theme, session.colour)
+        self._draft = draft
+        self._too_long = len(card.detail) > MAX_SHOWN_CHARS
+        self._add_heading(session)
+        self.add_title(one_line(card.title, 200), one_line(card.reason, 300) if isinstance(card, Approval) else "")
+        if isinstance(card, Approval):
+            self._add_risks(card.risks)
+        self.add_body(self._body_of(card))
+        if isinstance(card, Plan) and card.modes:
+            self._add_modes(card.modes)
+        if hint := note_hint(card):
+            self._add_note(hint)
+        self.column.addWidget(self.problem)
+        if self._too_long:
+            self.complain(f"Only the first {MAX_SHOWN_CHARS:,} characters are shown. `clippy inbox` has it whole.")
+        self._add_buttons([offer for offer in offers(card) if not (self._too_long and offer.approves)])
+
+    def _add_heading(self, session: Session) -> None:
+        self._who = Text("", font(12, bold=True), self.theme.ink)
+        self._prompt = Text("", font(12), self.theme.faint)
+        heading = QVBoxLayout()
+        heading.setSpacing(1)
+        heading.addWidget(self._who)
+        if session.prompt:
+            heading.addWidget(self._prompt)
+        self.column.addLayout(heading)
+        self.set_session(session)
+
+    def set_session(self, session: Session) -> None:
+        self._who.say(elided(who(session), self._who.font(), CARD_WIDTH))
+        self._prompt.say(elided(f"“{one_line(session.prompt)}”", self._prompt.font(), CARD_WIDTH))
+
+    def _add_risks(self, risks: Sequence[str]) -> None:
+        style = f"background: {self.theme.warning_paper}; border-radius: 9px; padding: 3px 6px;"
+        rows: list[list[Text]] = []
+        room = 0
+        for risk in risks:
+            chip = Text(f"⚠ {risk}", font(12), self.theme.warning, style=style)
+            if (width := chip.sizeHint().width() + 4) > room:
+                rows.append([])
+                room = CARD_WIDTH
+            rows[-1].append(chip)
+            room -= width
+        for chips in rows:
+            self.column.addLayout(row(*chips, packed=True, gap=4))
+
+    def _body_of(self, card: Card) -> Body:
+        theme = self.theme
+        match card:
+            case _ if self._too_long:
+                document = code_document([Evidence(card.detail[:MAX_SHOWN_CHARS])], theme)
+            case Approval(evidence=evidence):
+                document = code_document(evidence, theme)
+            case Questions(questions=questions) if questions:
+                self.tallest_body = 2 * BODY_HEIGHT
+                return questions_body(questions, self._draft, theme, self.colour, self.edited.emit)
+            case Questions() | Notice(verbatim=True):
+                document = code_document([Evidence(card.detail)], theme)
+            case Plan() | Review() if card.detail.strip():
+                document = markdown_document(card.detail, theme)
+            case _:
+                document = plain_document(card.detail.strip() or "The agent gave no text. See its terminal.")
+        return document_body(document, "Details", theme)
+
+    def _add_modes(self, modes: tuple[Mode, ...]) -> None:
+        group = QButtonGroup(self)
+        for mode in (Mode("", "As before"), *modes):
+            chip = self.button(mode.label, Kind.CHIP, partial(setattr, self._draft, "mode", mode.id))
+            chip.setChecked(mode.id == self._draft.mode)
+            group.addButton(chip)
+        self.column.addWidget(Text("Once approved, go on in this mode:", font(12), self.theme.faint))
+        self.column.addLayout(row(*group.buttons(), packed=True, gap=4))
+
+    def _add_note(self, hint: str) -> None:
+        def keep() -> None:
+            self._draft.note = note.toPlainText()
+            self.edited.emit()
+
+        note = QPlainTextEdit(self._draft.note, placeholderText=hint, tabChangesFocus=True)
+        note.setAccessibleName("Note")
+        note.setFont(font())
+        note.setFixedHeight(2 * QFontMetrics(font()).lineSpacing() + 18)
+        note.textChanged.connect(keep)
+        self.column.addWidget(note)
+
+    def _add_buttons(self, offered: list[Offer]) -> None:
+        def button(offer: Offer, kind: Kind) -> Button:
+            return self.button(offer.label, kind, partial(self._press, offer), "\n".join(offer.small_print))
+
+        first, *rest = offered
+        self.column.addLayout(row(button(first, Kind.PRIMARY), *(button(offer, Kind.PLAIN) for offer in rest[:1])))
+        for offer in rest[1:]:
+            if offer.small_print:
+                self.column.addWidget(button(offer, Kind.PLAIN))
+        if quiet := [button(offer, Kind.QUIET) for offer in rest[1:] if not offer.small_print]:
+            self.column.addLayout(row(*quiet))
+
+    def _press(self, offer: Offer) -> None:
+        try:
+            answer = offer.answer(self._draft)
+        except ClippyError as error:
+            self.complain(str(error))
+            return
+        self.setEnabled(False)
+        self.answered.emit(answer)

@@ -1,0 +1,139 @@
+"""The small parts of a card. None of them ever reads its text as markup."""
+
+from enum import Enum, auto
+
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QTextLayout, QTextOption
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLabel, QSizePolicy, QWidget
+
+from clippy.desktop.theme import CARD_WIDTH, CONTROL_RADIUS, GAP, ON_SESSION_COLOUR, Theme, font
+
+
+def wrap(text: str, face: QFont, width: int) -> str:
+    """Break lines to fit, inside a word if need be, which a QLabel would not do."""
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    lines = []
+    for paragraph in text.split("\n"):
+        layout, units = QTextLayout(paragraph, face), paragraph.encode("utf-16-le")  # Qt counts in UTF-16
+        layout.setTextOption(option)
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(width)
+            lines.append(units[2 * line.textStart() : 2 * (line.textStart() + line.textLength())].decode("utf-16-le"))
+        layout.endLayout()
+    return "\n".join(lines)
+
+
+class Text(QLabel):
+    def __init__(self, text: str, face: QFont, colour: str, width: int = CARD_WIDTH, style: str = "") -> None:
+        super().__init__()
+        self._width = width
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setFont(face)
+        self.setStyleSheet(f"color: {colour}; {style}")
+        self.say(text)
+
+    def say(self, text: str) -> None:
+        self.setText(wrap(text, self.font(), self._width))
+        self.setAccessibleName(text)
+
+
+def elided(text: str, face: QFont, width: int) -> str:
+    return QFontMetrics(face).elidedText(text, Qt.TextElideMode.ElideRight, width - 2)
+
+
+def row(*widgets: QWidget, packed: bool = False, gap: int = GAP) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    layout.setSpacing(gap)
+    for widget in widgets:
+        layout.addWidget(widget, 0 if packed else 1)
+    if packed:
+        layout.addStretch()
+    return layout
+
+
+class Kind(Enum):
+    PRIMARY = auto()
+    PLAIN = auto()
+    QUIET = auto()
+    WARNING = auto()
+    CHIP = auto()  # one of a few, in a row
+    RADIO = auto()
+    CHECK = auto()
+
+
+class Button(QAbstractButton):
+    """A label with optional small print. Space presses it and Enter does not."""
+
+    def __init__(
+        self, label: str, kind: Kind, theme: Theme, colour: str, small_print: str = "", width: int = CARD_WIDTH
+    ) -> None:
+        super().__init__()
+        self._kind, self._theme, self._colour = kind, theme, colour
+        is_option = kind in (Kind.RADIO, Kind.CHECK)
+        is_small = kind in (Kind.QUIET, Kind.WARNING, Kind.CHIP)
+        self._left = 34 if is_option else 9 if is_small else 12
+        self._right = 9 if is_small else 12
+        self._padding = 5 if is_small else 6 if small_print or is_option else 10
+        self._flags = Qt.AlignmentFlag.AlignLeft if is_option or small_print else Qt.AlignmentFlag.AlignHCenter
+        self._face = font(12) if is_small else font(13, bold=True)
+        self._room = width - self._left - self._right
+        self._small_print = wrap(small_print, font(12), self._room)
+        self.set_label(label)
+        self.setAccessibleDescription(small_print)
+        self.setCheckable(is_option or kind is Kind.CHIP)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
+
+    def set_label(self, label: str) -> None:
+        self._label = wrap(label, self._face, self._room)
+        self.setAccessibleName(label)  # not setText, where & would make a shortcut
+        self.updateGeometry()
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        label = QFontMetrics(self._face).size(0, self._label)
+        small = QFontMetrics(font(12)).size(0, self._small_print).height() + 1 if self._small_print else 0
+        return QSize(label.width() + self._left + self._right, label.height() + small + 2 * self._padding)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseButtonDblClick and self._kind in (Kind.PRIMARY, Kind.PLAIN):
+            return True  # the first click may have been on the card before this one
+        return super().event(event)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        theme, lit = self._theme, self.underMouse() or self.isDown()
+        fill, ink = QColor(theme.hover if lit else theme.button), theme.ink
+        if self._kind is Kind.PRIMARY or (self._kind is Kind.CHIP and self.isChecked()):
+            fill, ink = QColor(self._colour).lighter(110 if lit else 100), ON_SESSION_COLOUR
+        elif self._kind is Kind.WARNING:
+            fill, ink = QColor(theme.warning_paper), theme.warning
+        elif self._kind is Kind.QUIET and not lit:
+            fill, ink = QColor(theme.paper), theme.faint
+        edge = theme.ink if self.hasFocus() else self._colour if self.isChecked() else fill
+
+        painter = QPainter(self)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(edge), 2))
+        painter.setBrush(fill)
+        painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), CONTROL_RADIUS - 1, CONTROL_RADIUS - 1)
+        box = self.rect().adjusted(self._left, self._padding + self.isDown(), -self._right, 0)
+        if self._kind in (Kind.RADIO, Kind.CHECK):
+            self._paint_mark(painter, QRect(12, box.top() + 1, 14, 14))
+        for text, face, pen in (self._label, self._face, ink), (self._small_print, font(12), theme.faint):
+            painter.setFont(face)
+            painter.setPen(QColor(pen))
+            painter.drawText(box, self._flags | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextForceLeftToRight, text)
+            box.setTop(box.top() + QFontMetrics(face).size(0, text).height() + 1)
+
+    def _paint_mark(self, painter: QPainter, box: QRect) -> None:
+        radius = 7 if self._kind is Kind.RADIO else 4
+        painter.setPen(QPen(QColor(self._colour if self.isChecked() else self._theme.faint), 1.5))
+        painter.setBrush(QColor(self._colour if self.isChecked() else self._theme.paper))
+        painter.drawRoundedRect(box, radius, radius)
+        if self.isChecked():
+            painter.setPen(QPen(QColor(ON_SESSION_COLOUR), 2, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPolyline([QPointF(box.x() + x, box.y() + y) for x, y in ((4, 7.5), (6, 9.5), (10, 4.5))])

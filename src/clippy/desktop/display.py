@@ -1,0 +1,77 @@
+"""Starting Qt without letting it abort the process, which is what it does when it cannot open a display."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+LAST_RESORT = "minimal"  # a Qt platform that always loads
+
+
+class NoDisplay(Exception):
+    pass
+
+
+def open_display(*, offscreen_will_do: bool = False) -> "QApplication":
+    """Raises NoDisplay with the cause and the cure."""
+    try:
+        try:
+            platforms = _platforms()
+        except NoDisplay:
+            if not offscreen_will_do:
+                raise
+            platforms = ["offscreen"]
+        from PySide6.QtCore import qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise NoDisplay(_missing_library(error)) from error
+
+    # Qt would otherwise bring the app to the front at launch and at every raise.
+    os.environ.update(QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM="1", QT_MAC_SET_RAISE_PROCESS="0")
+    qInstallMessageHandler(lambda *_: None)  # Qt blames libxcb-cursor0 whatever the cause
+    application = QApplication(["clippy", "-platform", ";".join([*platforms, LAST_RESORT])])
+    qInstallMessageHandler(None)
+    if application.platformName() == LAST_RESORT and not offscreen_will_do:
+        display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY") or platforms[0]
+        raise NoDisplay(f"The display {display} cannot be opened: check that it is running and yours.")
+    application.setApplicationName("Clippy")
+    application.setQuitOnLastWindowClosed(False)
+    return application
+
+
+def _platforms() -> list[str]:
+    asked = os.environ.get("QT_QPA_PLATFORM", "")
+    if asked and not asked.startswith(("xcb", "wayland")):
+        return [asked]
+    if sys.platform == "darwin":
+        if os.environ.get("SSH_CONNECTION"):
+            raise NoDisplay("There is no display in an SSH session.")
+        return ["cocoa"]
+    # XWayland comes first: a native Wayland window can neither place itself nor stay on top.
+    platforms = [
+        name for name, variable in (("xcb", "DISPLAY"), ("wayland", "WAYLAND_DISPLAY")) if os.environ.get(variable)
+    ]
+    if not platforms:
+        raise NoDisplay("There is no display: neither DISPLAY nor WAYLAND_DISPLAY is set.")
+    if platforms == ["xcb"]:
+        _load_xcb_plugin()
+    return platforms
+
+
+def _load_xcb_plugin() -> None:
+    """Unlike Qt, the loader names the library that is really missing."""
+    from PySide6 import QtCore, QtGui  # noqa: F401
+
+    plugin = Path(QtCore.QLibraryInfo.path(QtCore.QLibraryInfo.LibraryPath.PluginsPath), "platforms", "libqxcb.so")
+    try:
+        ctypes.CDLL(str(plugin), mode=os.RTLD_LAZY)
+    except OSError as error:
+        raise NoDisplay(_missing_library(error)) from error
+
+
+def _missing_library(error: Exception) -> str:
+    return f"Qt cannot load ({error}): install that library, as `make run` does."

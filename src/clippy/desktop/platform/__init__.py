@@ -1,0 +1,20 @@
+"""What differs between window systems, behind `portable.Platform`."""
+
+from PySide6.QtGui import QGuiApplication
+
+from clippy.desktop.platform.portable import Platform
+
+__all__ = ["Platform", "current_platform"]
+
+
+def current_platform() -> Platform:
+    match QGuiApplication.platformName():
+        case "xcb":
+            from clippy.desktop.platform.x11 import X11
+
+            return X11()
+        case "cocoa":
+            from clippy.desktop.platform.macos import MacOS
+
+            return MacOS()
+    return Platform()

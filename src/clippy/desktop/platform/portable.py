@@ -1,0 +1,30 @@
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QRegion
+from PySide6.QtWidgets import QWidget
+
+
+class Platform(QObject):
+    """What Qt alone can do. The other platforms improve on it."""
+
+    compositing_changed = Signal()
+    flags = Qt.WindowType.Tool | Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint
+    composited = True  # without a compositor, every transparent pixel is black
+
+    def keep_on_top(self, window: QWidget) -> None:
+        window.raise_()
+
+    def set_input_region(self, window: QWidget, region: QRegion) -> None:
+        """Let clicks outside `region` through to what lies beneath."""
+
+    def take_keyboard(self, window: QWidget) -> None:
+        window.activateWindow()
+
+    def return_keyboard(self, window: QWidget) -> None:
+        if window.isActiveWindow():
+            window.hide()  # the window manager then picks whoever had it before
+
+    def prefers_reduced_motion(self) -> bool:
+        hints = QGuiApplication.styleHints()
+        if not hasattr(Qt, "MotionPreference"):  # before Qt 6.12
+            return False
+        return hints.accessibility().motionPreference() == Qt.MotionPreference.ReducedMotion

@@ -1,0 +1,66 @@
+"""X11. Windows bypass the window manager: that alone puts them over full screen and on every workspace."""
+
+from contextlib import suppress
+
+from PySide6.QtCore import QRect, QSocketNotifier, Qt
+from PySide6.QtGui import QRegion
+from PySide6.QtWidgets import QWidget
+from Xlib import X
+from Xlib.display import Display
+from Xlib.error import XError
+from Xlib.ext import shape, xfixes
+
+from clippy.desktop.platform.portable import Platform
+
+OWNER_CHANGES = (
+    xfixes.XFixesSetSelectionOwnerNotifyMask
+    | xfixes.XFixesSelectionWindowDestroyNotifyMask
+    | xfixes.XFixesSelectionClientCloseNotifyMask
+)
+
+
+class X11(Platform):
+    flags = Platform.flags | Qt.WindowType.X11BypassWindowManagerHint
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._display = Display()
+        self._display.set_error_handler(lambda *_: None)  # other people's windows can close at any moment
+        self._had_keyboard: int | None = None
+        self._compositor = self._display.intern_atom(f"_NET_WM_CM_S{self._display.get_default_screen()}")
+        if self._display.has_extension("XFIXES"):
+            self._display.xfixes_query_version()
+            self._display.xfixes_select_selection_input(self._display.screen().root, self._compositor, OWNER_CHANGES)
+        self._notifier = QSocketNotifier(self._display.fileno(), QSocketNotifier.Type.Read, self)
+        self._notifier.activated.connect(self._check_compositor)
+        self._check_compositor()
+
+    def _check_compositor(self) -> None:
+        composited = bool(self._display.get_selection_owner(self._compositor))
+        while self._display.pending_events():
+            self._display.next_event()
+        if composited != self.composited:
+            self.composited = composited
+            self.compositing_changed.emit()
+
+    def set_input_region(self, window: QWidget, region: QRegion) -> None:
+        scale, window_id = window.devicePixelRatioF(), int(window.winId())
+        boxes: list[QRect] = list(region)  # type: ignore[call-overload]
+        rectangles = [tuple(round(n * scale) for n in (box.x(), box.y(), box.width(), box.height())) for box in boxes]
+        target = self._display.create_resource_object("window", window_id)
+        shape.rectangles(target, shape.SO.Set, shape.SK.Input, X.Unsorted, 0, 0, rectangles)
+        self._display.flush()
+
+    def take_keyboard(self, window: QWidget) -> None:
+        focus = self._display.get_input_focus().focus
+        if (focus_id := focus if isinstance(focus, int) else focus.id) != int(window.winId()):
+            self._had_keyboard = focus_id
+        window.activateWindow()
+
+    def return_keyboard(self, window: QWidget) -> None:
+        """No window manager knows of this window, so none can be relied on to do it."""
+        previous, self._had_keyboard = self._had_keyboard, None
+        if previous is not None and window.isActiveWindow():
+            with suppress(XError):
+                self._display.set_input_focus(previous, X.RevertToPointerRoot, X.CurrentTime)
+                self._display.sync()

@@ -1,0 +1,72 @@
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from clippy.buddies import paperclip
+from clippy.describe.sessions import count_line, who
+from clippy.describe.text import one_line
+from clippy.desktop.buddy import sprite
+from clippy.desktop.buddy.labels import draw_badge
+from clippy.desktop.theme import PAPERCLIP_COLOUR
+from clippy.model.snapshot import Pose, Snapshot
+
+ICON_PIXELS = 80
+
+
+class Tray(QSystemTrayIcon):
+    summoned = Signal()
+    quit_chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.menu = QMenu()
+        self._lines: list[str] = []
+        self._badge: tuple[int, bool] | None = None
+        self._show = self.menu.addAction("Show what is waiting", self.summoned.emit)
+        self.menu.addSeparator()
+        self._end_of_sessions = self.menu.addSeparator()
+        self.menu.addAction("Quit", self.quit_chosen.emit)
+        self.setContextMenu(self.menu)
+        self.activated.connect(self._on_activated)
+        self.update(Snapshot())
+        self.show()
+
+    def update(self, snapshot: Snapshot) -> None:
+        self._show.setEnabled(bool(snapshot.items))
+        if (tip := f"Clippy: {count_line(snapshot)}") != self.toolTip():
+            self.setToolTip(tip)
+        badge = snapshot.waiting, any(session.urgent for session in snapshot.sessions)
+        if badge != self._badge:
+            self._badge = badge
+            self.setIcon(_icon(*badge))
+        lines = [f"{each.name} · {who(each)} · {each.state}  {one_line(each.prompt, 40)}" for each in snapshot.sessions]
+        if lines != self._lines:
+            self._list_sessions(lines)
+
+    def _list_sessions(self, lines: list[str]) -> None:
+        for action in self.menu.actions()[2 : 2 + len(self._lines)]:
+            self.menu.removeAction(action)
+            action.deleteLater()
+        self._lines = lines
+        for line in lines:
+            action = self.menu.addAction(line.replace("&", "&&").strip())  # a lone & would mark a shortcut
+            action.setEnabled(False)
+            self.menu.insertAction(self._end_of_sessions, action)
+
+    def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+            self.summoned.emit()
+
+
+def _icon(waiting: int, urgent: bool) -> QIcon:
+    picture = QPixmap(ICON_PIXELS, ICON_PIXELS)
+    picture.fill(Qt.GlobalColor.transparent)
+    painter = QPainter(picture)
+    painter.drawImage(
+        QRect(0 if waiting else 8, 0, 64, 80), sprite.image(paperclip.frames(Pose.IDLE)[0], PAPERCLIP_COLOUR)
+    )
+    if waiting:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_badge(painter, QRect(28, 28, 52, 52), str(min(waiting, 99)), urgent)
+    painter.end()
+    return QIcon(picture)

@@ -1,0 +1,77 @@
+"""A change to another program's set-up: shown first, and applied only when asked."""
+
+import os
+import stat
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from clippy.model import ClippyError
+from clippy.store.files import write_atomically
+from clippy.store.paths import Paths
+
+
+@dataclass(frozen=True)
+class Change:
+    place: Path
+    diff: str  # empty when there is nothing to change
+    apply: Callable[[], Path | None]  # gives the backup, if it made one
+    notes: tuple[str, ...] = ()  # what the person should know before agreeing
+
+
+@dataclass(frozen=True)
+class HookStatus:
+    place: Path
+    installed: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    outdated: tuple[str, ...] = ()  # ours, but altered, or for an event that the agent does not know
+    original: int = 0  # hooks of the original Clippy app
+
+    @property
+    def complete(self) -> bool:
+        return not self.missing and not self.outdated
+
+    @property
+    def summary(self) -> str:
+        if not self.installed:
+            return "not installed"
+        faults = {"missing": self.missing, "out of date": self.outdated}
+        return "; ".join(f"{name}: {', '.join(events)}" for name, events in faults.items() if events) or "installed"
+
+
+def read_if_present(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise ClippyError(f"{path} cannot be read ({error.strerror}), so it was left untouched.") from error
+
+
+def check_writable(path: Path) -> None:
+    # Root may write anything, but a file without a write bit was made so on purpose.
+    if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise ClippyError(f"{path.resolve()} is read-only, so it was left untouched: make it writable and try again.")
+
+
+def rewrite(paths: Paths, path: Path, before: bytes | None, after: bytes | None) -> Path | None:
+    """Back `path` up, then replace it, or with no `after` delete it."""
+    if read_if_present(path) != before:
+        raise ClippyError(f"{path} changed in the meantime, so it was left untouched: try again.")
+    backup = None
+    try:
+        if before is not None:
+            paths.backups.mkdir(mode=0o700, parents=True, exist_ok=True)
+            prefix = f"{path.name}.{time.strftime('%Y%m%d-%H%M%S')}."
+            with tempfile.NamedTemporaryFile(dir=paths.backups, prefix=prefix, suffix=".bak", delete=False) as file:
+                file.write(before)
+            backup = Path(file.name)
+        if after is None:
+            path.resolve().unlink()
+        else:
+            write_atomically(path, after)
+    except OSError as error:
+        raise ClippyError(f"{path} was left untouched, because writing failed: {error}") from error
+    return backup

@@ -1,0 +1,29 @@
+#!/bin/sh
+# Usage: hook.sh AGENT EVENT PID < payload
+# Passes an agent's event to Clippy. Prints a complete reply or nothing, and always exits 0.
+# Clippy rewrites this file when it starts.
+
+socket=${0%/*}/run/hook.sock
+[ -S "$socket" ] || exit 0
+
+agent=$1 event=$2 pid=$3
+
+# -q has to come first: it is what keeps ~/.curlrc out.
+post() {
+  curl -q --silent --fail --noproxy '*' --unix-socket "$socket" \
+    -H 'Expect:' -H 'Content-Type: application/json' -H "X-Clippy-Pid: $pid" \
+    -H "X-Clippy-Entrypoint: ${CLAUDE_CODE_ENTRYPOINT-}" -H "X-Clippy-Attended: ${CLAUDE_CODE_SESSION_ATTENDED-}" \
+    "$@" --data-binary @- "http://localhost/hook/$event?source=$agent"
+}
+
+# A live daemon sends whitespace while it holds, so silence means that it is frozen.
+hold() {
+  reply=$(post --connect-timeout 1 --speed-limit 1 --speed-time 5) || return
+  case $reply in *'{'*) printf '%s\n' "$reply" ;; esac
+}
+
+case $event in
+  PermissionRequest) hold ;;
+  *) post --max-time 1.5 >/dev/null ;;
+esac
+exit 0

@@ -1,0 +1,36 @@
+"""What a person can say to an item. Only a `Decision` ever reaches an agent."""
+
+import msgspec
+
+
+class _Answer(msgspec.Struct, frozen=True, tag_field="answer", tag=str.lower, forbid_unknown_fields=True):
+    pass
+
+
+class Allow(_Answer, frozen=True):
+    mode: str = ""  # for a plan: the mode to go on in
+
+
+class Always(_Answer, frozen=True):
+    pass
+
+
+class Deny(_Answer, frozen=True):
+    message: str = ""
+    stop: bool = False
+
+
+class Choose(_Answer, frozen=True):
+    choices: tuple[tuple[str, ...], ...]  # per question, in order: labels or the person's own words
+
+
+class Terminal(_Answer, frozen=True):
+    pass
+
+
+class Dismiss(_Answer, frozen=True):
+    pass
+
+
+Decision = Allow | Always | Deny | Choose
+Answer = Decision | Terminal | Dismiss

@@ -1,0 +1,75 @@
+"""What a person reads. All text is raw: whoever draws it spells out the characters that cannot be seen."""
+
+from typing import Literal
+
+import msgspec
+
+from clippy.model import Frozen
+
+Syntax = Literal["shell", "diff", "json", "text"]
+
+
+class Evidence(Frozen, frozen=True):
+    text: str
+    syntax: Syntax = "text"
+    label: str = ""
+
+
+class Mode(Frozen, frozen=True):
+    id: str
+    label: str
+
+
+class Option(Frozen, frozen=True):
+    label: str
+    description: str = ""
+
+
+class Question(Frozen, frozen=True):
+    text: str
+    options: tuple[Option, ...]
+    header: str = ""
+    multiple: bool = False
+
+
+class _Card(msgspec.Struct, frozen=True, tag_field="kind"):
+    title: str
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Approval(_Card, frozen=True, tag="approval"):
+    evidence: tuple[Evidence, ...]
+    reason: str = ""
+    risks: tuple[str, ...] = ()
+    always: tuple[str, ...] = ()  # each rule or mode that Always allow would add, with its scope
+    can_stop: bool = False
+
+    @property
+    def detail(self) -> str:
+        return "\n".join(piece.text for piece in self.evidence)
+
+
+class Plan(_Card, frozen=True, tag="plan"):
+    detail: str
+    modes: tuple[Mode, ...] = ()
+
+
+class Questions(_Card, frozen=True, tag="question"):
+    detail: str
+    questions: tuple[Question, ...]  # empty when they were malformed: only `detail` is shown
+
+
+class Review(_Card, frozen=True, tag="review"):
+    detail: str
+
+
+class Notice(_Card, frozen=True, tag="notice"):
+    detail: str
+    verbatim: bool = False  # a command or a diff, not a sentence
+
+
+RequestCard = Approval | Plan | Questions
+Card = RequestCard | Review | Notice

@@ -1,0 +1,146 @@
+"""What happens in a session, in no particular agent's words."""
+
+from enum import Enum, auto
+
+from clippy.model import Frozen
+from clippy.model.cards import RequestCard
+
+
+class Sender(Frozen, frozen=True):
+    """The session that an event comes from. Empty fields are unknown."""
+
+    session_id: str
+    agent: str
+    agent_label: str
+    folder: str = ""
+    pid: int | None = None  # only a process that lives and dies with the session
+    transcript: str = ""
+    subagent: str = ""
+    attended: bool = True
+
+
+class Call(Frozen, frozen=True):
+    """One use of a tool. Requests carry no id, so they find theirs by the fingerprint of tool and input."""
+
+    fingerprint: str
+    id: str = ""
+
+
+class Hold(Enum):
+    SHARED = auto()  # the terminal shows its own prompt too, and the first answer wins
+    BLOCKING = auto()  # the terminal shows nothing until Clippy lets go
+
+
+class Request(Frozen, frozen=True):
+    card: RequestCard
+    call: Call
+    hold: Hold
+    door: str = ""
+
+
+class Heard(Frozen, frozen=True):
+    """Any sign of life that means nothing more."""
+
+
+class Started(Frozen, frozen=True):
+    after_clear: bool = False
+
+
+class Ended(Frozen, frozen=True):
+    cleared: bool = False
+
+
+class Prompted(Frozen, frozen=True):
+    text: str
+    by_person: bool = True
+
+
+class Worked(Frozen, frozen=True):
+    activity: str
+
+
+class Compacted(Frozen, frozen=True):
+    mid_turn: bool
+
+
+class ToolStarted(Frozen, frozen=True):
+    call: Call
+    activity: str
+
+
+class ToolEnded(Frozen, frozen=True):
+    call: Call
+    failure: str = ""
+
+
+class SubagentEnded(Frozen, frozen=True):
+    pass
+
+
+class Finished(Frozen, frozen=True):
+    reply: str
+
+
+class Paused(Frozen, frozen=True):
+    """The turn stopped, but background tasks will start it again."""
+
+    tasks: int
+
+
+class Failed(Frozen, frozen=True):
+    message: str
+
+
+class Interrupted(Frozen, frozen=True):
+    pass
+
+
+class WentIdle(Frozen, frozen=True):
+    message: str
+
+
+class DialogOpened(Frozen, frozen=True):
+    """The terminal asks something that Clippy cannot answer. A vague one may be about a dialog already known."""
+
+    title: str
+    detail: str
+    call: Call | None = None
+
+
+class SeenNoDialog(Frozen, frozen=True):
+    """The agent's own files say that its terminal has shown no dialog for `seconds`."""
+
+    seconds: float
+
+
+class SeenResult(Frozen, frozen=True):
+    """The agent's own files say that a call ended `seconds` ago."""
+
+    call: Call
+    seconds: float
+
+
+class SeenAtRest(Frozen, frozen=True):
+    """The agent's own files say that its turn has been over for `seconds`."""
+
+    seconds: float
+
+
+Sighting = SeenNoDialog | SeenResult | SeenAtRest
+Event = (
+    Heard
+    | Started
+    | Ended
+    | Prompted
+    | Worked
+    | Compacted
+    | ToolStarted
+    | ToolEnded
+    | SubagentEnded
+    | Finished
+    | Paused
+    | Failed
+    | Interrupted
+    | WentIdle
+    | DialogOpened
+)

@@ -1,0 +1,17 @@
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from clippy.model import Frozen
+
+Seconds = Annotated[float, Meta(gt=0, le=86_000)]  # hooks time out after a day
+
+
+class Settings(Frozen, frozen=True):
+    nudge_secs: Annotated[float, Meta(ge=1, le=86_000)] = 90
+    repeat_review_nudges: bool = True
+    approval_hold_secs: Seconds = 60
+    question_hold_secs: Seconds = 90
+    hold_unattended: bool = False
+    theme: Literal["system", "light", "dark"] = "system"
+    motion: Literal["system", "full", "reduced"] = "system"

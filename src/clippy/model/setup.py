@@ -1,0 +1,12 @@
+from clippy.model import Frozen
+
+
+class SetupOffer(Frozen, frozen=True):
+    """An install that Clippy would make if the person agreed."""
+
+    agent: str
+    title: str
+    explanation: str
+    diff: str = ""  # empty when the install cannot be made; `explanation` says why
+    place: str = ""
+    replaces_original: bool = False

@@ -1,0 +1,73 @@
+"""Everything that a client needs in order to draw."""
+
+from enum import StrEnum, auto
+
+from clippy.model import Frozen
+from clippy.model.cards import Card
+from clippy.model.settings import Settings
+
+
+class State(StrEnum):
+    WORKING = auto()
+    WAITING = auto()
+    DONE = auto()
+    FAILED = auto()
+    IDLE = auto()
+
+
+class Pose(StrEnum):
+    IDLE = auto()
+    THINK = auto()
+    EXCITED = auto()
+    STRESS = auto()
+    WALK = auto()
+    POINT = auto()
+    SLEEP = auto()
+    CHEER = auto()
+    WAVE = auto()
+
+
+class Session(Frozen, frozen=True):
+    id: str
+    agent: str
+    agent_label: str
+    project: str
+    branch: str
+    name: str
+    colour: str
+    prompt: str  # the first line of the latest one
+    state: State
+    activity: str
+    pose: Pose
+    visible: bool
+    urgent: bool  # the agent is stuck until the person answers
+    nudges: int  # grows by one at each nudge
+
+
+class Item(Frozen, frozen=True):
+    id: str
+    session_id: str
+    card: Card
+    deadline: float | None = None  # on the clock of `Snapshot.now`
+
+
+class Snapshot(Frozen, frozen=True):
+    now: float = 0
+    sessions: tuple[Session, ...] = ()
+    items: tuple[Item, ...] = ()  # most urgent first
+    settings: Settings = Settings()
+    summons: int = 0  # grows by one each time that Clippy is started again
+
+    @property
+    def waiting(self) -> int:
+        return len({item.session_id for item in self.items})
+
+    def session_of(self, item: Item) -> Session:
+        return next(session for session in self.sessions if session.id == item.session_id)
+
+
+class Update(Frozen, frozen=True):
+    """A snapshot on the stream. Cards can be large, so an item that has not changed travels as its id."""
+
+    snapshot: Snapshot  # without its items
+    items: tuple[Item | str, ...]

@@ -1,0 +1,38 @@
+import fcntl
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace a file, or the file that a link leads to, keeping its mode and owner. A new file is private."""
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            if target.exists():
+                old = target.stat()
+                with suppress(PermissionError):  # only root may give a file away
+                    os.fchown(descriptor, old.st_uid, old.st_gid)
+                os.fchmod(descriptor, old.st_mode)
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def try_lock(path: Path) -> IO[bytes] | None:
+    """Take a lock that lasts until the result is closed or the process dies. None if someone else has it."""
+    file = path.open("ab")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        return None
+    return file

@@ -1,0 +1,78 @@
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from clippy.model import ClippyError
+
+MAX_SOCKET_PATH_BYTES = 103  # macOS's limit; Linux allows 107
+
+
+class Paths(NamedTuple):
+    data: Path
+    config: Path
+    logs: Path
+
+    @classmethod
+    def inside(cls, home: Path) -> "Paths":
+        return cls(home, home, home)
+
+    @classmethod
+    def find(cls) -> "Paths":
+        if home := os.environ.get("CLIPPY_HOME"):
+            return cls.inside(absolute(home))
+        from platformdirs import PlatformDirs
+
+        dirs = PlatformDirs("clippy", appauthor=False)
+        return cls(dirs.user_data_path, dirs.user_config_path, dirs.user_log_path)
+
+    @property
+    def hook_script(self) -> Path:
+        return self.data / "hook.sh"
+
+    @property
+    def run(self) -> Path:
+        """Beside hook.sh, which has to find it whatever environment the agent was started with."""
+        return self.data / "run"
+
+    @property
+    def hook_socket(self) -> Path:
+        return self.run / "hook.sock"
+
+    @property
+    def control_socket(self) -> Path:
+        return self.run / "control.sock"
+
+    @property
+    def daemon_lock(self) -> Path:
+        return self.run / "daemon.lock"
+
+    @property
+    def desktop_lock(self) -> Path:
+        return self.run / "desktop.lock"
+
+    @property
+    def settings(self) -> Path:
+        return self.config / "settings.toml"
+
+    @property
+    def installs(self) -> Path:
+        return self.data / "installs.json"
+
+    @property
+    def backups(self) -> Path:
+        return self.data / "backups"
+
+    @property
+    def log(self) -> Path:
+        return self.logs / "daemon.log"
+
+    def make_run_folder(self) -> None:
+        if len(bytes(self.control_socket)) > MAX_SOCKET_PATH_BYTES:
+            raise ClippyError(f"{self.data} is too long a path to hold a socket: set CLIPPY_HOME to a shorter one.")
+        self.run.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.run.chmod(0o700)
+
+
+def absolute(path: str) -> Path:
+    """Normalised but with links kept, since the result goes into hook commands that must not change."""
+    return Path(os.path.normpath(Path(path).expanduser().absolute()))

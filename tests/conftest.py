@@ -1,0 +1,62 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.kit.claude import BINARY, Claude
+from tests.kit.home import Home
+from tests.kit.screen import Screen
+from tests.kit.tmux import Tmux
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Code that runs inside pytest must not see the real home either."""
+    scratch = tempfile.mkdtemp(prefix="clippy-")
+    config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
+    kept = {name: value for name, value in os.environ.items() if name in ("PATH", "CI", "TERM", "LANG")}
+    os.environ.clear()
+    os.environ.update(kept, HOME=scratch, QT_QPA_PLATFORM="offscreen")
+
+
+@pytest.fixture
+def home():
+    # pytest's own folders are too long a path for a socket.
+    with tempfile.TemporaryDirectory(prefix="clippy-", ignore_cleanup_errors=True) as root:
+        home = Home(Path(root).resolve())
+        yield home
+        home.close()
+
+
+@pytest.fixture
+def daemon(home):
+    return home.start_daemon()
+
+
+@pytest.fixture
+def tmux(home):
+    tmux = Tmux(home.root)
+    yield tmux
+    tmux.close()
+
+
+@pytest.fixture
+def screen(home):
+    screen = Screen(home)
+    yield screen
+    screen.close()
+
+
+@pytest.fixture
+def claude(home):
+    """The real Claude Code, with Clippy's hooks installed."""
+    (home.bin / "claude").symlink_to(BINARY)
+    claude = Claude(home.env, home.project)
+    home.ok("hooks", "install", "--agent", "claude")
+    yield claude
+    claude.model.close()

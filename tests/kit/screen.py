@@ -1,0 +1,109 @@
+"""A private X server with a window manager, and Clippy's desktop on it."""
+
+import json
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from Xlib import X
+from Xlib.display import Display
+
+from tests.kit.tools import require
+from tests.kit.waiting import until
+
+WALLPAPER = 0x50739B
+
+
+class Screen:
+    def __init__(self, home, size=(1280, 900)):
+        self.home, self.size = home, size
+        self.server = home.spawn(
+            [
+                require("Xvfb"),
+                "-displayfd",
+                "1",
+                "-screen",
+                "0",
+                "{}x{}x24".format(*size),
+                "-nolisten",
+                "tcp",
+                "-noreset",
+            ],
+            stderr=subprocess.DEVNULL,
+        )
+        self.name = home.env["DISPLAY"] = f":{self.server.stdout.readline().strip()}"
+        self.start(require("openbox"))
+        until(lambda: self.xdotool("get_num_desktops", check=False))
+        with self.connect() as display:
+            root = display.screen().root
+            wallpaper = root.create_pixmap(1, 1, 24)
+            wallpaper.fill_rectangle(root.create_gc(foreground=WALLPAPER), 0, 0, 1, 1)
+            root.change_attributes(background_pixmap=wallpaper)
+            root.change_property(
+                display.intern_atom("_XROOTPMAP_ID"), display.intern_atom("PIXMAP"), 32, [wallpaper.id]
+            )
+            root.clear_area()
+            display.set_close_down_mode(X.RetainPermanent)
+            display.sync()
+
+    def connect(self):
+        return closing(Display(self.name))
+
+    def start(self, *argv):
+        return self.home.spawn(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def xdotool(self, *args, check=True):
+        argv = [require("xdotool"), *map(str, args)]
+        return subprocess.run(
+            argv, env=self.home.env, capture_output=True, text=True, check=check, timeout=30
+        ).stdout.strip()
+
+    def start_clippy(self, **env):
+        (self.home.root / "probe.json").unlink(missing_ok=True)
+        self.process = self.home.spawn([sys.executable, "-P", str(Path(__file__).with_name("probe.py"))], env)
+        until(lambda: (self.home.root / "probe.json").exists() or self.process.poll() is not None, 60)
+        assert self.process.poll() is None, self.process.communicate()
+        until(lambda: self.state["buddies"])
+
+    @property
+    def state(self):
+        return json.loads((self.home.root / "probe.json").read_text())
+
+    def wait(self, check, seconds=30):
+        return until(lambda: check(self.state), seconds, lambda: self.state)
+
+    def find(self, name):
+        """The middle of a card's widget, once the card is listening."""
+        left, top, width, height = self.wait(lambda s: s["card"] and not s["card"]["deaf"] and s["widgets"].get(name))
+        return left + width // 2, top + height // 2
+
+    def click(self, name, *options):
+        self.xdotool("mousemove", *self.find(name), "click", *options, 1)
+
+    def write(self, box, words):
+        self.click(box)
+        self.wait(lambda state: self.focus() == state["card"]["id"])
+        self.xdotool("type", words)
+
+    def focus(self):
+        with self.connect() as display:
+            focus = display.get_input_focus().focus
+            return getattr(focus, "id", focus)
+
+    def pixels(self, left, top, width, height):
+        with self.connect() as display:
+            return display.screen().root.get_image(left, top, width, height, X.ZPixmap, 0xFFFFFFFF).data
+
+    def pixel(self, x, y):
+        return int.from_bytes(self.pixels(x, y, 1, 1)[:3], "little")
+
+    def save(self, path, box=None):
+        from PySide6.QtGui import QImage
+
+        box = box or (0, 0, *self.size)
+        QImage(self.pixels(*box), box[2], box[3], QImage.Format.Format_RGB32).save(str(path))
+
+    def close(self):
+        self.server.terminate()  # so that it removes its socket
+        self.server.wait()
