@@ -53,6 +53,12 @@ class Screen:
     def start(self, *argv):
         return self.home.spawn(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
+    def start_compositor(self):
+        compositor = self.start(require("picom"), "--backend", "xrender", "--config", "/dev/null")
+        with self.connect() as display:
+            until(lambda: display.get_selection_owner(display.intern_atom("_NET_WM_CM_S0")))
+        return compositor
+
     def xdotool(self, *args, check=True):
         argv = [require("xdotool"), *map(str, args)]
         return subprocess.run(

@@ -17,7 +17,7 @@ WAITING_FOR = {"approval": "needs your permission", "plan": "has a plan for you"
 
 
 def view(record: Record, entries: list[Entry], now: float) -> Session:
-    blocking = [entry for entry in entries if entry.blocks_agent]
+    blocking = sorted((entry for entry in entries if entry.blocks_agent), key=lambda entry: entry.urgency)
     state = State.WAITING if blocking else record.state
     first, lasting = POSES[state]
     pose = first if now < record.flourish_until else lasting

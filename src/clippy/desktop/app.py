@@ -19,7 +19,7 @@ from clippy.desktop.theme import PAPERCLIP_COLOUR, theme_for
 from clippy.desktop.tray import Tray
 from clippy.model import ClippyError
 from clippy.model.setup import SetupOffer
-from clippy.model.snapshot import Pose, Snapshot
+from clippy.model.snapshot import Pose, Session, Snapshot, State
 
 GREETING_MS = 3000
 GREETER = ""  # the key of the paperclip that speaks for no session
@@ -98,19 +98,7 @@ class Desktop(QObject):
             return
         settings, greeting = self.snapshot.settings, self._greeting.isActive()
         counts = Counter(item.session_id for item in self.snapshot.items)
-        looks = {
-            s.id: Look(
-                s.name,
-                one_line(s.project, 60),
-                s.colour,
-                s.activity,
-                Pose.WAVE if greeting else s.pose,
-                counts[s.id],
-                s.urgent,
-            )
-            for s in self.snapshot.sessions
-            if s.visible
-        }
+        looks = {s.id: _look(s, counts[s.id], greeting) for s in self.snapshot.sessions if s.visible}
         if not looks and (greeting or self.presenter.offers):
             looks[GREETER] = Look(
                 "Clippy", "", PAPERCLIP_COLOUR, "here when you're needed", Pose.WAVE if greeting else Pose.IDLE
@@ -134,3 +122,11 @@ class Desktop(QObject):
     def _rearrange(self) -> None:
         self.stage.rearrange()
         self._follow_buddy()
+
+
+def _look(session: Session, items: int, waving: bool) -> Look:
+    mark = str(items) if items > 1 else "✓" if session.state is State.DONE else "!"
+    pose = Pose.WAVE if waving else session.pose
+    return Look(
+        session.name, one_line(session.project, 60), session.colour, session.activity, pose, mark, session.urgent
+    )

@@ -34,7 +34,8 @@ def open_display(*, offscreen_will_do: bool = False) -> "QApplication":
     os.environ.update(QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM="1", QT_MAC_SET_RAISE_PROCESS="0")
     qInstallMessageHandler(lambda *_: None)  # Qt blames libxcb-cursor0 whatever the cause
     application = QApplication(["clippy", "-platform", ";".join([*platforms, LAST_RESORT])])
-    qInstallMessageHandler(None)
+    if application.platformName() not in ("offscreen", LAST_RESORT):  # these complain of every window
+        qInstallMessageHandler(None)
     if application.platformName() == LAST_RESORT and not offscreen_will_do:
         display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY") or platforms[0]
         raise NoDisplay(f"The display {display} cannot be opened: check that it is running and yours.")

@@ -19,7 +19,7 @@ BODY_HEIGHT = 300  # beyond this, evidence scrolls
 
 PAPERCLIP_COLOUR = "#8fb4ff"  # when he speaks for no session
 ON_SESSION_COLOUR = "#17132b"
-URGENT, CALM, ON_BADGE = "#d3203f", "#137a4b", "#ffffff"
+URGENT, CALM, ON_BADGE = "#d3203f", "#3b3560", "#ffffff"
 
 
 @dataclass(frozen=True)

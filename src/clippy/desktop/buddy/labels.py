@@ -18,8 +18,8 @@ class Label(NamedTuple):
     size: QSize
 
 
-def name_plate(name: str, project: str, colour: str, count: int, urgent: bool, room: int, scale: float) -> Label:
-    badge = HEIGHT - 4 if count else 0
+def name_plate(name: str, project: str, colour: str, mark: str, urgent: bool, room: int, scale: float) -> Label:
+    badge = HEIGHT - 4 if mark else 0
     name_width = QFontMetrics(font(12, bold=True)).horizontalAdvance(name)
     project, project_width = _fitted(project and f"  {project}", room - name_width - badge - 2 * PADDING)
     label, painter = _pill(name_width + project_width + badge + 2 * PADDING, colour, ON_SESSION_COLOUR, scale)
@@ -28,9 +28,9 @@ def name_plate(name: str, project: str, colour: str, count: int, urgent: bool, r
     painter.drawText(QRect(PADDING, 0, name_width + 1, HEIGHT), CENTRED, name)
     painter.setFont(font(11))
     painter.drawText(QRect(PADDING + name_width, 0, project_width + 1, HEIGHT), CENTRED, project)
-    if count:
+    if mark:
         disc = QRect(label.size.width() - HEIGHT + 3, 3, HEIGHT - 6, HEIGHT - 6)
-        draw_badge(painter, disc, str(count) if count > 1 else "!" if urgent else "✓", urgent)
+        draw_badge(painter, disc, mark, urgent)
     painter.end()
     return label
 

@@ -28,7 +28,7 @@ class Look(NamedTuple):
     colour: str
     activity: str
     pose: Pose
-    waiting: int = 0
+    mark: str = ""  # on the badge
     urgent: bool = False
 
 
@@ -101,7 +101,7 @@ class Buddy(Floating):
         # The sharpest screen decides, as he can be dragged to any.
         room, scale = SIZE.width(), max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
         self._labels = [
-            (0, labels.name_plate(look.name, look.project, look.colour, look.waiting, look.urgent, room, scale)),
+            (0, labels.name_plate(look.name, look.project, look.colour, look.mark, look.urgent, room, scale)),
             (SIZE.height() - labels.HEIGHT, labels.activity_line(look.activity, theme, room, scale)),
         ]
         self.setAccessibleName(f"{look.name}, {look.project}: {look.activity}")

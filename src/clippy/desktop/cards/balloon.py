@@ -16,6 +16,7 @@ from clippy.desktop.platform import Platform
 from clippy.desktop.theme import CARD_WIDTH, GAP, PADDING, RADIUS, SHADOW, TAIL, style_sheet
 
 WIDTH = CARD_WIDTH + 2 * (PADDING + SHADOW)
+TAIL_INSET = 64
 PRESSES = {QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.KeyPress}
 
 
@@ -65,7 +66,10 @@ class Balloon(Floating):
         self.sheet.fit(max(above, below) - frame)
         if self.sheet.height() + frame > max(above, below):  # only beside the buddy is there room
             self.sheet.fit(area.height() - frame)
-        box = inside(_beside(buddy, QSize(WIDTH, self.sheet.height() + frame), area), area)
+        # While the tail can reach, the balloon stays put, and the queue's arrows stay under the pointer.
+        rightmost = buddy.center().x() - WIDTH + TAIL_INSET
+        left = clamp(self.x(), rightmost, rightmost + WIDTH - 2 * TAIL_INSET) if self.isVisible() else rightmost
+        box = inside(_beside(buddy, QSize(WIDTH, self.sheet.height() + frame), left, area), area)
         if box != self.geometry():
             self._hears_from = math.inf  # a button may have slid under the pointer
             self.setFixedSize(box.size())
@@ -119,9 +123,8 @@ class Balloon(Floating):
             painter.drawRoundedRect(box.adjusted(-grown, -grown, grown, grown), RADIUS + grown, RADIUS + grown)
 
 
-def _beside(buddy: QRect, size: QSize, area: QRect) -> QRect:
+def _beside(buddy: QRect, size: QSize, left: int, area: QRect) -> QRect:
     """Above if it fits, else below, else on the side with more room."""
-    left = buddy.center().x() - size.width() + 120
     if buddy.top() - area.top() >= size.height():
         return QRect(QPoint(left, buddy.top() - size.height()), size)
     if area.bottom() - buddy.bottom() >= size.height():

@@ -11,7 +11,7 @@ class Footer(QWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.previous, self.next, self.later = (
-            Button(sign, Kind.QUIET, theme, theme.ink) for sign in ("‹", "›", "Later")
+            Button(sign, Kind.QUIET, theme, theme.ink) for sign in ("←", "→", "Later")
         )
         self.previous.setAccessibleName("Previous")
         self.next.setAccessibleName("Next")

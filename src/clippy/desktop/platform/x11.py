@@ -7,7 +7,7 @@ from PySide6.QtGui import QRegion
 from PySide6.QtWidgets import QWidget
 from Xlib import X
 from Xlib.display import Display
-from Xlib.error import XError
+from Xlib.error import ConnectionClosedError, XError
 from Xlib.ext import shape, xfixes
 
 from clippy.desktop.platform.portable import Platform
@@ -36,9 +36,12 @@ class X11(Platform):
         self._check_compositor()
 
     def _check_compositor(self) -> None:
-        composited = bool(self._display.get_selection_owner(self._compositor))
-        while self._display.pending_events():
-            self._display.next_event()
+        try:
+            composited = bool(self._display.get_selection_owner(self._compositor))
+            while self._display.pending_events():
+                self._display.next_event()
+        except ConnectionClosedError:
+            return  # Qt is about to find the same, and say so
         if composited != self.composited:
             self.composited = composited
             self.compositing_changed.emit()

@@ -1,0 +1,140 @@
+"""`make bench`: the figures of docs/performance.md. Exits 1 if one misses its target."""
+
+import json
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+
+import psutil
+from Xlib import X
+
+from clippy.desktop.theme import LIGHT
+from clippy.hooks.script import hook_command
+from scripts.scratch import scratch_desktop
+from tests.kit.home import CLIPPY, Home
+from tests.kit.payloads import bash, captured
+from tests.kit.screen import Screen
+from tests.kit.waiting import until
+
+HOOK_RUNS, CARD_RUNS, STATUS_RUNS = 300, 20, 30
+HIDDEN_SECS, ANIMATING_SECS = 30, 15
+SESSIONS = 3
+missed = []
+
+
+def report(what: str, figure: float, unit: str, target: float, remark: str = "") -> None:
+    if figure > target:
+        missed.append(what)
+    print(f"{what:44} {figure:7.2f} {unit:4} target {target:<5} {'ok' if figure <= target else 'MISSED'}  {remark}")
+
+
+def timed(argv: list[str], home: Home, payload: bytes = b"") -> float:
+    began = time.perf_counter()
+    subprocess.run(argv, env=home.env, input=payload, stdout=subprocess.DEVNULL, check=True)
+    return 1000 * (time.perf_counter() - began)
+
+
+def serve_nothing(listener: socket.socket) -> None:
+    while True:
+        with listener.accept()[0] as link:
+            request = b""
+            while not request.endswith(b"}"):
+                request += link.recv(65536)
+            link.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
+
+
+def hook_ratio(home: Home, what: str, target: float) -> None:
+    """Both run as an agent runs a hook, through `sh -c`, and take turns so that they share any noise."""
+    path = home.root / f"bare{target}.sock"
+    listener = socket.create_server(str(path), family=socket.AF_UNIX)
+    threading.Thread(target=serve_nothing, args=[listener], daemon=True).start()
+    bare = f"curl -s --unix-socket {path} --data-binary @- http://localhost/hook || true"
+    commands = (hook_command(home.paths, "claude", "PreToolUse"), bare)
+    runs = []
+    for number in range(HOOK_RUNS):
+        payload = json.dumps(bash(f"make {number}", "PreToolUse", session_id="s0", tool_use_id=str(number))).encode()
+        runs.append([timed(["sh", "-c", command], home, payload) for command in commands])
+    ours, theirs = map(median, zip(*runs, strict=True))
+    report(what, ours / theirs, "x", target, f"{ours:.1f} ms against {theirs:.1f} ms")
+
+
+def open_request(home: Home, command: str) -> HTTPConnection:
+    connection = HTTPConnection("localhost")
+    connection.sock = socket.socket(socket.AF_UNIX)
+    connection.sock.connect(str(home.paths.hook_socket))
+    connection.request("POST", "/hook/PermissionRequest", json.dumps(bash(command, session_id="s0")))
+    return connection
+
+
+def card_latency(home: Home, screen: Screen) -> None:
+    """From sending the request until the X server's own pixels show the card."""
+    paper, times = bytes.fromhex(LIGHT.paper[1:])[::-1], []
+    with screen.connect() as display:
+
+        def is_painted() -> bool:
+            row = display.screen().root.get_image(
+                screen.size[0] - 300, screen.size[1] - 230, 50, 1, X.ZPixmap, 2**32 - 1
+            )
+            return paper in row.data
+
+        for number in range(CARD_RUNS):
+            began = time.perf_counter()
+            with closing(open_request(home, f"npm test -- --shard {number} | tee 'log {number}'")):
+                while not is_painted():
+                    time.sleep(0.001)
+                times.append(1000 * (time.perf_counter() - began))
+            until(lambda: not is_painted())
+            time.sleep(0.4)  # for the buddy to leave
+    report("Request to card painted, median", median(times), "ms", 100, f"the first took {times[0]:.0f} ms")
+
+
+def pss(processes: list[psutil.Process]) -> float:
+    return sum(process.memory_full_info().pss for process in processes) / 2**20
+
+
+def cpu(processes: list[psutil.Process], seconds: float) -> float:
+    def used() -> int:
+        threads = (f"/proc/{p.pid}/task/{thread.id}/schedstat" for p in processes for thread in p.threads())
+        return sum(int(Path(file).read_text().split()[0]) for file in threads)
+
+    before = used()
+    time.sleep(seconds)
+    return (used() - before) / 1e7 / seconds
+
+
+def main() -> None:
+    with scratch_desktop() as (home, screen):
+        hook_ratio(home, "Passive hook, Clippy not running", 0.3)
+        desktop = psutil.Process(home.spawn([CLIPPY]).pid)
+        until(home.client.is_running)
+        time.sleep(5)  # for the greeting to end
+        for number in range(SESSIONS):
+            home.tell(captured("UserPromptSubmit", session_id=f"s{number}"))
+        processes = [desktop, *desktop.children(recursive=True)]
+        report("PSS, hidden", pss(processes), "MiB", 90)
+        report(f"CPU, hidden, {SESSIONS} sessions", cpu(processes, HIDDEN_SECS), "%", 0.1)
+        hook_ratio(home, "Passive hook, Clippy running", 1.25)
+        report("clippy status, median", median(timed([CLIPPY, "status"], home) for _ in range(STATUS_RUNS)), "ms", 150)
+        card_latency(home, screen)
+        home.ask(captured("PermissionRequest-ExitPlanMode", session_id="s0"))
+        time.sleep(1)
+        home.tell(captured("Interrupt-user-stop", session_id="s0"))
+        with closing(open_request(home, "npm test")):
+            time.sleep(2)
+            report("PSS, with a card", pss(processes), "MiB", 110)
+            report("CPU, animating, no compositor", cpu(processes, ANIMATING_SECS), "%", 2)
+            screen.start_compositor()
+            report("CPU, animating, with a compositor", cpu(processes, ANIMATING_SECS), "%", 2)
+        time.sleep(3)
+        report("PSS, hidden again after cards", pss(processes), "MiB", 90)
+    sys.exit(bool(missed))
+
+
+if __name__ == "__main__":
+    main()

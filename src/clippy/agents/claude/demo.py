@@ -1,0 +1,132 @@
+"""A short Claude Code session, as its hooks would tell it. The replies are spelled out, not computed."""
+
+from pathlib import Path
+from typing import Any
+
+from clippy.agents.claude.listener import NAME
+from clippy.model.demo import Press, Scene
+
+SERVER = """const express = require("express");
+const app = express();
+
+app.get("/prices", async (req, res) => {
+  res.json(await loadPrices());
+});
+
+app.listen(3000);
+"""
+PLAN = """# Cache the price list
+
+1. Add `cache.js`, a small wrapper around **Redis**
+2. Serve `/prices` from it, for 60 seconds at a time
+3. Cover a hit, a miss and an expiry in `cache.test.js`
+
+No change to the API."""
+QUESTIONS = [
+    {
+        "question": "Which store?",
+        "header": "Store",
+        "multiSelect": False,
+        "options": [
+            {"label": "Redis", "description": "Shared by every instance"},
+            {"label": "In memory", "description": "Nothing more to run"},
+        ],
+    },
+    {
+        "question": "Which checks?",
+        "header": "Checks",
+        "multiSelect": True,
+        "options": [
+            {"label": "Lint", "description": "Style only"},
+            {"label": "Tests", "description": "The whole suite"},
+        ],
+    },
+]
+RULE = {
+    "type": "addRules",
+    "rules": [{"toolName": "Bash", "ruleContent": "npm test *"}],
+    "behavior": "allow",
+    "destination": "localSettings",
+}
+ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
+
+
+def scenes(project: Path) -> list[Scene]:
+    (project / "server.js").write_text(SERVER)
+
+    def told(caption: str, event: str, *presses: Press, **fields: Any) -> Scene:
+        return Scene(caption, NAME, event, {"session_id": "demo", "cwd": str(project), **fields}, presses)
+
+    def asked(caption: str, call: dict[str, Any], *presses: Press, **decision: Any) -> Scene:
+        reply = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+        return Scene(
+            caption, NAME, "PermissionRequest", told("", "", **call).payload, presses, reply if decision else None
+        )
+
+    def tool(name: str, /, *suggestions: object, **arguments: Any) -> dict[str, Any]:
+        return {"tool_name": name, "tool_input": arguments, "permission_suggestions": suggestions}
+
+    tests = tool("Bash", RULE, command="npm test -- --coverage", description="Run the tests with coverage")
+    clean = tool("Bash", command="rm -rf node_modules && npm ci", description="Reinstall the dependencies")
+    edit = tool(
+        "Edit",
+        ACCEPT_EDITS,
+        file_path=str(project / "server.js"),
+        old_string="  res.json(await loadPrices());",
+        new_string="  const prices = await cached(loadPrices, 60);\n  res.json(prices);",
+    )
+    plan = tool("ExitPlanMode", plan=PLAN)
+    return [
+        told("A session starts", "SessionStart", source="startup"),
+        told("You give it a task", "UserPromptSubmit", prompt="Make /prices faster"),
+        asked(
+            "It has questions",
+            tool("AskUserQuestion", questions=QUESTIONS),
+            *map(Press, ("Redis", "Lint", "Tests", "Submit answer")),
+            behavior="allow",
+            updatedInput={"questions": QUESTIONS, "answers": {"Which store?": "Redis", "Which checks?": "Lint, Tests"}},
+        ),
+        asked(
+            "It presents a plan",
+            plan,
+            Press("Note", "Say what happens if Redis is down"),
+            Press("Revise"),
+            behavior="deny",
+            message="Say what happens if Redis is down",
+        ),
+        asked(
+            "It presents another",
+            tool("ExitPlanMode", plan=PLAN + " If Redis is down, prices are loaded as they are today."),
+            Press("Ask before edits"),
+            Press("Approve"),
+            behavior="allow",
+            updatedInput={},
+            updatedPermissions=[{"type": "setMode", "mode": "default", "destination": "session"}],
+        ),
+        told("It starts an edit", "PreToolUse", **edit),
+        asked("It asks to edit a file", edit, Press("Allow"), behavior="allow"),
+        told("It starts the tests", "PreToolUse", **tests),
+        asked("It asks to run them", tests, Press("Always allow"), behavior="allow", updatedPermissions=[RULE]),
+        told("They fail", "PostToolUseFailure", error="Exit code 1", **tests),
+        asked(
+            "It asks for something drastic",
+            clean,
+            Press("Note", "Just add the redis package"),
+            Press("Deny"),
+            behavior="deny",
+            message="Just add the redis package",
+        ),
+        asked(
+            "A subagent asks, with a countdown",
+            tool("WebFetch", url="https://example.com/redis/expiry", prompt="How do keys expire?") | {"agent_id": "a1"},
+            Press("Ask me in terminal"),
+        ),
+        told("The subagent ends", "SubagentStop", agent_id="a1"),
+        told(
+            "The turn ends",
+            "Stop",
+            Press("Looks good"),
+            last_assistant_message="`/prices` is cached for **60 seconds**.\n\n- Added `cache.js`\n- All tests pass",
+        ),
+        told("The session ends", "SessionEnd", reason="prompt_input_exit"),
+    ]

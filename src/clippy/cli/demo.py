@@ -1,0 +1,100 @@
+"""`clippy demo`: a scripted session through the real hook command, daemon and cards."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from clippy.agents.claude.demo import scenes
+from clippy.cli.inbox import open_inbox
+from clippy.cli.output import is_interactive, warn
+from clippy.client.calls import Client, NotRunning
+from clippy.client.lifetime import start_daemon, stop_daemon
+from clippy.desktop.display import NoDisplay, open_display
+from clippy.hooks.script import hook_command
+from clippy.model import ClippyError
+from clippy.model.demo import Scene
+from clippy.store.paths import Paths
+
+AUTO_TIMEOUT_SECS = 30
+
+
+def demo(auto: bool, fast: bool) -> None:
+    with tempfile.TemporaryDirectory(prefix="clippy-") as folder:
+        client, project = Client(Paths.inside(Path(folder))), Path(folder, "my-app")
+        project.mkdir()
+        script, kept = scenes(project), list[str]()
+        show, on_desktop = _front_end(client, script, auto, fast)
+        # Printing would scribble over the terminal inbox.
+        say = partial(print, flush=True) if on_desktop else kept.append
+        start_daemon(client, {"CLIPPY_HOME": folder, "HOME": folder, "CLIPPY_PORT": "0"})
+        with ThreadPoolExecutor(1) as thread:
+            playing = thread.submit(_play, client, script, auto, 0 if fast else 1, say)
+            try:
+                show()
+            finally:
+                with suppress(NotRunning):
+                    stop_daemon(client)
+        print(*kept, sep="\n", end="\n" * bool(kept))
+        playing.result()
+
+
+def _front_end(client: Client, script: list[Scene], auto: bool, fast: bool) -> tuple[Callable[[], None], bool]:
+    try:
+        application = open_display(offscreen_will_do=auto)
+    except NoDisplay as why:
+        if auto or not is_interactive():
+            raise ClippyError(f"{why} The demo needs a display, a terminal or --auto.") from why
+        warn(f"{why} Opening the terminal inbox instead.")
+        return partial(open_inbox, client, str(why)), False
+    from clippy.desktop.app import Desktop
+    from clippy.desktop.autopilot import Autopilot
+
+    desktop = Desktop(application, client)
+    if auto:
+        Autopilot(
+            desktop.presenter.balloon, [press for scene in script for press in scene.presses], 0.05 if fast else 1
+        )
+    return partial(desktop.run, offer_setup=False), True
+
+
+def _play(client: Client, script: list[Scene], auto: bool, pause: float, say: Callable[[str], None]) -> None:
+    try:
+        for scene in script:
+            time.sleep(pause)
+            say(f"{scene.caption} ({scene.event})")
+            reply = _perform(client, scene, AUTO_TIMEOUT_SECS if auto else None)
+            if scene.presses:
+                say(f"  reply: {'none, so no decision' if reply is None else json.dumps(reply)}")
+            if auto and reply != scene.reply:
+                raise ClippyError(f"Wrong reply: expected {json.dumps(scene.reply)}.")
+        say("Every reply was right." if auto else "That was the demo. `clippy` starts the real thing.")
+    except NotRunning:
+        if auto:
+            raise ClippyError("The demo was stopped before its end.") from None
+    finally:
+        with suppress(NotRunning):
+            client.quit()
+
+
+def _perform(client: Client, scene: Scene, timeout: float | None) -> object:
+    """Run the scene's hook, wait until its card has been dealt with, and give the reply."""
+    started = time.monotonic()
+    payload = json.dumps({"hook_event_name": scene.event, **scene.payload})
+    command = ["sh", "-c", hook_command(client.paths, scene.agent, scene.event)]
+    only_path = {"PATH": os.environ.get("PATH", os.defpath)}  # an agent's variables would make it look unattended
+    try:
+        done = subprocess.run(command, input=payload.encode(), capture_output=True, timeout=timeout, env=only_path)
+        while client.snapshot().items:
+            if timeout and time.monotonic() - started > timeout:
+                raise subprocess.TimeoutExpired(command, timeout)
+            time.sleep(0.05)
+    except subprocess.TimeoutExpired:
+        raise ClippyError(f"No answer came within {timeout} s: the card or its button is missing.") from None
+    return json.loads(done.stdout) if done.stdout else None

@@ -1,0 +1,32 @@
+"""Presses a real card's controls, for `clippy demo --auto`. Nothing else can reach it."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
+
+from clippy.desktop.cards.balloon import Balloon
+from clippy.model.demo import Press
+
+
+class Autopilot(QObject):
+    def __init__(self, balloon: Balloon, presses: Iterable[Press], seconds_apart: float) -> None:
+        super().__init__(balloon)
+        self._balloon, self._presses = balloon, deque(presses)
+        timer = QTimer(self, interval=round(1000 * seconds_apart))
+        timer.timeout.connect(self._press_next)
+        timer.start()
+
+    def _press_next(self) -> None:
+        sheet = self._balloon.sheet
+        if not self._presses or sheet is None or self._balloon.is_deaf or not sheet.isEnabled():
+            return
+        press = self._presses[0]
+        if control := next((each for each in sheet.findChildren(QWidget) if each.accessibleName() == press.name), None):
+            self._presses.popleft()
+            if press.text:
+                QTest.keyClicks(control, press.text)
+            else:
+                QTest.mouseClick(control, Qt.MouseButton.LeftButton)
