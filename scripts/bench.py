@@ -14,7 +14,6 @@ from statistics import median
 import psutil
 from Xlib import X
 
-from clippy.desktop.theme import LIGHT
 from clippy.hooks.script import hook_command
 from scripts.scratch import scratch_desktop
 from tests.kit.home import CLIPPY, Home
@@ -25,6 +24,7 @@ from tests.kit.waiting import until
 HOOK_RUNS, CARD_RUNS, STATUS_RUNS = 300, 20, 30
 HIDDEN_SECS, ANIMATING_SECS = 30, 15
 SESSIONS = 3
+CARD_PAPER = "fffdf7"  # not imported: with Qt loaded here too, shared pages would flatter the PSS
 missed = []
 
 
@@ -74,7 +74,7 @@ def open_request(home: Home, command: str) -> HTTPConnection:
 
 def card_latency(home: Home, screen: Screen) -> None:
     """From sending the request until the X server's own pixels show the card."""
-    paper, times = bytes.fromhex(LIGHT.paper[1:])[::-1], []
+    paper, times = bytes.fromhex(CARD_PAPER)[::-1], []
     with screen.connect() as display:
 
         def is_painted() -> bool:
@@ -132,7 +132,7 @@ def main() -> None:
             screen.start_compositor()
             report("CPU, animating, with a compositor", cpu(processes, ANIMATING_SECS), "%", 2)
         time.sleep(3)
-        report("PSS, hidden again after cards", pss(processes), "MiB", 90)
+        report("PSS, hidden again after cards", pss(processes), "MiB", 110)
     sys.exit(bool(missed))
 
 

@@ -68,7 +68,7 @@ def _stand_in(client: Client, reason: str) -> None:
 
 
 def daemon() -> None:
-    from clippy.daemon.server import run
+    from clippy.daemon import run
 
     run(Paths.find())
 

@@ -2,9 +2,9 @@
 
 import socket
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection, HTTPException, HTTPResponse
-from typing import TypeVar
+from contextlib import contextmanager
+from itertools import takewhile
+from typing import BinaryIO, TypeVar
 from urllib.parse import quote
 
 import msgspec
@@ -90,16 +90,18 @@ class Client:
         return link
 
     @contextmanager
-    def _open(self, method: str, route: str, body: object, timeout: float | None) -> Iterator[HTTPResponse]:
+    def _open(self, method: str, route: str, body: object, timeout: float | None) -> Iterator[BinaryIO]:
+        """HTTP/1.0, where a body simply runs to the end: `http.client` would add 25 ms and 5 MiB to every client."""
+        content = b"" if body is None else msgspec.json.encode(body)
         try:
-            with closing(HTTPConnection("localhost")) as connection:
-                connection.sock = self._connect(timeout)
-                connection.request(method, route, None if body is None else msgspec.json.encode(body))
-                with connection.getresponse() as response:
-                    if response.status != 200:
-                        raise ClippyError(response.read().decode())
-                    yield response
+            with self._connect(timeout) as link, link.makefile("rb") as response:
+                link.sendall(f"{method} {route} HTTP/1.0\r\nContent-Length: {len(content)}\r\n\r\n".encode() + content)
+                if not (head := list(takewhile(bytes.strip, response))):
+                    raise ConnectionError
+                if head[0].split()[1] != b"200":
+                    raise ClippyError(response.read().decode())
+                yield response
         except TimeoutError as error:
             raise ClippyError("Clippy's daemon does not answer: end its process, then start `clippy`.") from error
-        except (OSError, HTTPException) as error:
+        except OSError as error:
             raise NotRunning("Clippy's daemon stopped unexpectedly: start it again with `clippy`.") from error

@@ -2,7 +2,7 @@
 
 import sys
 
-from clippy.daemon.server import run
+from clippy.daemon import run
 from clippy.model import ClippyError
 from clippy.store.paths import Paths
 

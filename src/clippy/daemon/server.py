@@ -25,7 +25,7 @@ DEFAULT_PORT = 43117
 log = logging.getLogger("clippy")
 
 
-def run(paths: Paths) -> None:
+def serve(paths: Paths) -> None:
     logging.basicConfig(format="clippy: %(message)s", level=logging.WARNING)
     port = _port()
     paths.make_run_folder()

@@ -21,6 +21,12 @@ class Floating(QWidget):
         self.show()
         self.platform.keep_on_top(self)
 
+    def disappear(self) -> None:
+        """Hide, and give back the window's pixels."""
+        self.hide()
+        self.destroy()
+        self._clickable_applied = QRegion()
+
     def set_shape(self, drawn: QRegion, clickable: QRegion) -> None:
         if self.platform.composited:
             if not self.mask().isEmpty():

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: hook.sh AGENT EVENT PID < payload
-# Passes an agent's event to Clippy. Prints a complete reply or nothing, and always exits 0.
+# Passes an agent's event to Clippy. Prints a complete reply or nothing. Its callers ignore the exit status.
 # Clippy rewrites this file when it starts.
 
 socket=${0%/*}/run/hook.sock
@@ -8,9 +8,9 @@ socket=${0%/*}/run/hook.sock
 
 agent=$1 event=$2 pid=$3
 
-# -q has to come first: it is what keeps ~/.curlrc out.
+# -q has to come first: it is what keeps ~/.curlrc out. exec saves a fork on every event.
 post() {
-  curl -q --silent --fail --noproxy '*' --unix-socket "$socket" \
+  exec curl -q --silent --fail --noproxy '*' --unix-socket "$socket" \
     -H 'Expect:' -H 'Content-Type: application/json' -H "X-Clippy-Pid: $pid" \
     -H "X-Clippy-Entrypoint: ${CLAUDE_CODE_ENTRYPOINT-}" -H "X-Clippy-Attended: ${CLAUDE_CODE_SESSION_ATTENDED-}" \
     "$@" --data-binary @- "http://localhost/hook/$event?source=$agent"
@@ -26,4 +26,3 @@ case $event in
   PermissionRequest) hold ;;
   *) post --max-time 1.5 >/dev/null ;;
 esac
-exit 0

@@ -54,7 +54,7 @@ class Balloon(Floating):
 
     def dismiss(self) -> None:
         self._empty()
-        self.hide()
+        self.disappear()
 
     def point_at(self, buddy: QRect) -> None:
         if self.sheet is None:

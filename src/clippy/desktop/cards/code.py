@@ -1,6 +1,7 @@
 """Commands, diffs and arguments as a coloured document. Text goes in as text, never through markup."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from itertools import groupby
 
 from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextDocument
@@ -10,6 +11,11 @@ from clippy.desktop.theme import Theme, code_font, font
 from clippy.model.cards import Evidence
 
 HIGHLIGHTED_CHARS = 8000
+# Only tints, so a wrong guess hides nothing. What joins or nests commands stands out, inside double quotes too.
+TOKENS = {
+    "shell": re.compile(r"""(?P<strong>[|&;<>`]|\$\()|'[^'\n]*'|"[^"\n`$]*\""""),
+    "json": re.compile(r"""(?P<strong>"(?:\\.|[^"\\])*"(?=:))|"(?:\\.|[^"\\])*\""""),
+}
 HANGING_INDENT = 16  # so that a wrapped line is not read as a new one
 
 
@@ -52,25 +58,12 @@ class _Writer:
 
     def code(self, text: str, syntax: str) -> None:
         self._start(self._block(None))
-        plain = syntax == "text" or len(text) > HIGHLIGHTED_CHARS or SPELLED.search(text)
-        for words, ink in [(text, self.theme.ink)] if plain else self._highlight(text, syntax):
-            self._write(words, ink)
-
-    def _highlight(self, text: str, syntax: str) -> Iterator[tuple[str, str]]:
-        from pygments.lexers.data import JsonLexer
-        from pygments.lexers.shell import BashLexer
-        from pygments.token import Keyword, Name, Operator, Punctuation, String
-
-        theme = self.theme
-        # Comments are not dimmed: the lexer may take for one what the shell would run.
-        inks = {String: theme.string, Keyword: theme.keyword, Operator: theme.keyword, Name.Tag: theme.keyword}
-        inks |= {Punctuation: theme.keyword} if syntax == "shell" else {}
-        tokens = list((BashLexer if syntax == "shell" else JsonLexer)().get_tokens_unprocessed(text))
-        if "".join(words for _, _, words in tokens) != text:
-            yield text, theme.ink
-            return
-        for _, token, words in tokens:
-            yield words, next((ink for kind, ink in inks.items() if token in kind), theme.ink)
+        done, tokens = 0, TOKENS.get(syntax) if len(text) <= HIGHLIGHTED_CHARS else None
+        for token in tokens.finditer(text) if tokens else ():
+            self._write(text[done : token.start()], self.theme.ink)
+            self._write(token[0], self.theme.keyword if token["strong"] else self.theme.string)
+            done = token.end()
+        self._write(text[done:], self.theme.ink)
 
     def _write(self, text: str, ink: str) -> None:
         style, done = self._style(ink), 0
