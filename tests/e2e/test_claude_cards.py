@@ -130,7 +130,7 @@ def test_an_answer_in_the_terminal_takes_the_card_away_while_the_tool_still_runs
     desktop.find("Allow")
     item = home.item("approval")
 
-    pane.press("Enter")
+    pane.answer_yes()
 
     desktop.wait(lambda state: not state["card"] and not state["buddies"])
     until((home.project / "started").exists)

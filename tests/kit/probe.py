@@ -29,6 +29,7 @@ def report(desktop):
             if window.isVisible() and window.windowTitle() == "Clippy buddy"
         ],
         "tray": desktop.tray.toolTip(),
+        "menu": desktop.tray.menu.isVisible(),
         "composited": desktop.platform.composited,
     }
     draft = Path(os.environ["HOME"], "probe.tmp")

@@ -1,6 +1,8 @@
 import itertools
+import re
 import shlex
 import subprocess
+import time
 
 import psutil
 
@@ -53,10 +55,15 @@ class Pane:
         return self.tmux.run("capture-pane", "-p", "-t", self.target)
 
     def sees(self, text, seconds=30):
-        until(lambda: text in self.screen(), seconds, self.screen)
+        until(lambda: text in self.screen(), seconds, lambda: re.sub(r"\n+", "\n", self.screen()))
 
     def press(self, *keys):
         self.tmux.run("send-keys", "-t", self.target, *keys)
+
+    def answer_yes(self):
+        """Press Enter at an agent's dialog, which ignores keys in its first moments."""
+        time.sleep(1)
+        self.press("Enter")
 
     def paste(self, text):
         self.tmux.run("load-buffer", "-", stdin=text)

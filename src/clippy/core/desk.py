@@ -94,14 +94,15 @@ class Desk:
         self._inbox.add(entry)
         if request.hold is Hold.SHARED:
             entry.dialog_since = now
-        elif self._watched:
+        else:
             is_approval = isinstance(request.card, Approval)
             entry.deadline = now + (
                 self.settings.approval_hold_secs if is_approval else self.settings.question_hold_secs
             )
+        if request.hold is Hold.BLOCKING and not self._watched:
+            self._nudge(self._hand_back(entry, "handed back to the terminal, as nobody was watching", now), now)
         else:
-            entry = self._hand_back(entry, "handed back to the terminal, as nobody was watching", now)
-        self._nudge(entry, now)
+            self._nudge(entry, now)
         return entry.id
 
     def withdraw(self, request_id: str) -> None:

@@ -91,7 +91,7 @@ class Screen:
             "space": lambda: write_if(controls.pick()),
             "n": lambda: write_if(controls.card and note_hint(controls.card)),
             "m": controls.next_mode,
-            "q": self.app.exit,
+            "q": lambda: self.app.exit(),
         }
 
         def bind(key: str, action: Callable[[], object]) -> None:

@@ -1,0 +1,96 @@
+import pytest
+
+from clippy.model.answers import Dismiss
+from tests.kit.home import CLIPPY, decision_of, reply_of
+from tests.kit.payloads import bash, captured
+from tests.kit.waiting import until
+
+
+@pytest.fixture
+def pane(home, daemon, tmux):
+    pane = tmux.open([CLIPPY, "inbox", "--watch"], home.env, home.root, (80, 24))
+    pane.sees("Nothing is waiting")
+    return pane
+
+
+def send(pane, key, label):
+    """Keep pressing until the fresh card listens."""
+    until(lambda: pane.press(key) or f"{label}? Enter sends it" in pane.screen(), explain=pane.screen)
+    pane.press("Enter")
+
+
+def test_an_approval_is_shown_whole_and_escapes_stay_text(home, pane):
+    hook, _ = home.ask(bash("sudo echo \x1b[31m\n" + "".join(f"line {n}\n" for n in range(30)) + "the end"))
+    pane.sees("sudo echo ‹U+001B›[31m")
+    for expected in ("more lines below", "[! runs as root (sudo)]", "acceptEdits mode"):
+        assert expected in pane.screen()
+    pane.press("NPage", "NPage", "NPage")
+    pane.sees("the end")
+    send(pane, "a", "Allow")
+    assert decision_of(hook) == {"behavior": "allow"}
+
+
+def test_each_item_keeps_its_note_and_enter_in_a_note_sends_nothing(home, pane):
+    first, _ = home.ask(bash("first"))
+    second, _ = home.ask(captured("PermissionRequest-ExitPlanMode"))
+    pane.sees("1 of 2")
+    pane.press("n", "a bad idea", "Enter", "Enter", "Right")
+    pane.sees("# Add a cache")
+    pane.press("m", "m")
+    pane.sees("Then go on in: Accept edits")
+    send(pane, "a", "Approve")
+    assert decision_of(second)["updatedPermissions"][0]["mode"] == "acceptEdits"
+    pane.sees("Note: a bad idea")
+    send(pane, "d", "Deny")
+    assert decision_of(first) == {"behavior": "deny", "message": "a bad idea"}
+
+
+def test_questions(home, pane):
+    hook, _ = home.ask(captured("PermissionRequest-AskUserQuestion"))
+    pane.sees("Redis: In memory")
+    pane.press("Down", "Down", "Space", "Postgres", "Enter")
+    send(pane, "s", "Submit answer")
+    pane.sees("“Which checks?” has no answer yet")
+    pane.press("Down", "Space", "Down", "Space")
+    send(pane, "s", "Submit answer")
+    assert decision_of(hook)["updatedInput"]["answers"] == {"Which store?": "Postgres", "Which checks?": "Lint, Tests"}
+
+
+def test_reviews_notices_and_countdowns(home, pane):
+    hook, _ = home.ask(captured("PermissionRequest-Bash-subagent", session_id="s3"))
+    home.tell(captured("Stop"))
+    home.tell(captured("StopFailure", session_id="s2"))
+    pane.sees("Back to the terminal in")
+    send(pane, "t", "Ask me in terminal")
+    assert reply_of(hook) is None
+    send(pane, "g", "Looks good")
+    pane.sees("API Error: 400")
+    send(pane, "g", "Got it")
+    pane.sees("Nothing is waiting")
+
+
+def test_words_meant_for_a_card_that_has_gone_do_not_answer_the_next(home, pane):
+    _, first = home.ask(bash("first"))
+    home.ask(bash("second"))
+    pane.sees("1 of 2")
+    pane.press("n", "bad ide")
+    pane.sees("> bad ide")
+    home.client.answer(first.id, Dismiss())
+    pane.sees("has gone")
+    pane.press("a", "Enter", "Enter")
+    pane.sees("[a] Allow")
+    assert "Note:" not in pane.screen()
+    assert [item.card.detail for item in home.items()] == ["second"]
+
+
+def test_a_first_start_without_a_display_offers_the_install_then_opens_the_inbox(home, tmux):
+    pane = tmux.open([CLIPPY], home.env, home.root)
+    pane.sees("Install the hooks? [y/N]")
+    assert "hook.sh" in pane.screen()
+    assert not home.settings_json.exists()
+    pane.press("y", "Enter")
+    pane.sees("Nothing is waiting")
+    assert "no display" in pane.screen()
+    assert home.settings_json.exists()
+    pane.press("q")
+    until(lambda: not home.client.is_running())
