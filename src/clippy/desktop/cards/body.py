@@ -11,6 +11,7 @@ from clippy.desktop.theme import CARD_WIDTH, Theme
 
 SCROLL_BAR = 10
 LEAST_HEIGHT = 72
+LONG_WORD = 2000
 
 
 class Body(QWidget):
@@ -60,7 +61,10 @@ def document_body(document: QTextDocument, name: str, theme: Theme) -> Body:
     # One width, with or without the scroll bar: a long text is laid out once, and never cut off at the side.
     view.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
     view.setLineWrapColumnOrWidth(CARD_WIDTH - 2 - SCROLL_BAR)
+    # Looking for a word's end is quadratic in a very long word.
+    longest_word = max(map(len, document.toRawText().split()), default=0)
+    modes = QTextOption.WrapMode
+    view.setWordWrapMode(modes.WrapAnywhere if longest_word > LONG_WORD else modes.WrapAtWordBoundaryOrAnywhere)
     document.setParent(view)
     view.setDocument(document)
-    view.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     return Body(view, math.ceil(document.size().height()) + 2, theme)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QVBoxLayout, QWidget
 
 from clippy.describe.offers import Draft, Offer, note_hint, offers
 from clippy.describe.sessions import who
-from clippy.describe.text import one_line
+from clippy.describe.text import one_line, visible
 from clippy.desktop.cards.body import Body, document_body
 from clippy.desktop.cards.code import code_document
 from clippy.desktop.cards.markdown import markdown_document, plain_document
@@ -97,7 +97,8 @@ class ItemCard(Sheet):
     def __init__(self, card: Card, session: Session, draft: Draft, theme: Theme) -> None:
         super().__init__(theme, session.colour)
         self._draft = draft
-        self._too_long = len(card.detail) > MAX_SHOWN_CHARS
+        self._start = visible(card.detail[: MAX_SHOWN_CHARS + 1])
+        self._too_long = len(self._start) > MAX_SHOWN_CHARS
         self._add_heading(session)
         self.add_title(one_line(card.title, 200), one_line(card.reason, 300) if isinstance(card, Approval) else "")
         if isinstance(card, Approval):
@@ -145,7 +146,7 @@ class ItemCard(Sheet):
         theme = self.theme
         match card:
             case _ if self._too_long:
-                document = code_document([Evidence(card.detail[:MAX_SHOWN_CHARS])], theme)
+                document = code_document([Evidence(self._start[:MAX_SHOWN_CHARS])], theme)
             case Approval(evidence=evidence):
                 document = code_document(evidence, theme)
             case Questions(questions=questions) if questions:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
 from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextDocument
 
@@ -11,6 +11,7 @@ from clippy.desktop.theme import Theme, code_font, font
 from clippy.model.cards import Evidence
 
 HIGHLIGHTED_CHARS = 8000
+MARKED_CHARS = 500  # the rest are still spelled out, without the colour
 # Only tints, so a wrong guess hides nothing. What joins or nests commands stands out, inside double quotes too.
 TOKENS = {
     "shell": re.compile(r"""(?P<strong>[|&;<>`]|\$\()|'[^'\n]*'|"[^"\n`$]*\""""),
@@ -69,7 +70,7 @@ class _Writer:
         style, done = self._style(ink), 0
         marked = self._style(self.theme.warning)
         marked.setBackground(QColor(self.theme.warning_paper))
-        for spelled in SPELLED.finditer(text):
+        for spelled in islice(SPELLED.finditer(text), MARKED_CHARS):
             self.cursor.insertText(text[done : spelled.start()], style)
             self.cursor.insertText(spelled[0], marked)
             done = spelled.end()

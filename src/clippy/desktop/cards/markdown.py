@@ -1,5 +1,6 @@
 """Markdown in which nothing is hidden, loaded or run."""
 
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,8 @@ from clippy.desktop.theme import Theme, font, markdown_style
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+
+RENDERED_CHARS = 40_000  # Qt lays out long lists in quadratic time, so more is shown as its source
 
 
 @cache
@@ -22,13 +25,12 @@ def _renderer() -> "MarkdownIt":
 
 
 def markdown_document(text: str, theme: Theme) -> QTextDocument:
-    document = plain_document("")
-    document.setDefaultStyleSheet(markdown_style(theme))
-    document.setIndentWidth(22)
-    try:
-        document.setHtml(_renderer().render(prose(text)).replace("\n</code></pre>", "</code></pre>"))
-    except RecursionError:
-        document.setPlainText(prose(text))
+    document = plain_document(text)
+    if len(text) <= RENDERED_CHARS:
+        document.setDefaultStyleSheet(markdown_style(theme))
+        document.setIndentWidth(22)
+        with suppress(RecursionError):
+            document.setHtml(_renderer().render(prose(text)).replace("\n</code></pre>", "</code></pre>"))
     return document
 
 
