@@ -6,7 +6,10 @@ from typing import Any, Protocol
 from clippy.hooks.change import Change, HookStatus
 from clippy.model.answers import Decision
 from clippy.model.events import Event, Request, Sender, Sighting
+from clippy.model.findings import Finding
 from clippy.store.paths import Paths
+
+PROBE = "clippy_probe"  # a body with this key alone is echoed, and touches no session
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,15 @@ class Setup(Protocol):
     def install(self, *, replace_original: bool) -> Change: ...
 
     def uninstall(self) -> Change: ...
+
+    def findings(self) -> list[Finding]:
+        """The agent's version, our hooks, and its settings that bear on them. Changes nothing."""
+
+    def round_trip(self, probe: str) -> bool:
+        """Whether a body of `{PROBE: probe}`, sent by the installed hook, comes back from the daemon."""
+
+    def send_test_card(self) -> str:
+        """Make a harmless card through the installed hook, and say what came of it. May wait for the answer."""
 
 
 class Agent(Protocol):

@@ -1,8 +1,6 @@
 """`clippy demo`: a scripted session through the real hook command, daemon and cards."""
 
 import json
-import os
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -12,12 +10,12 @@ from functools import partial
 from pathlib import Path
 
 from clippy.agents.claude.demo import scenes
+from clippy.agents.hook_checks import run_hook
 from clippy.cli.inbox import open_inbox
 from clippy.cli.output import is_interactive, warn
 from clippy.client.calls import Client, NotRunning
 from clippy.client.lifetime import start_daemon, stop_daemon
 from clippy.desktop.display import NoDisplay, open_display
-from clippy.hooks.script import hook_command
 from clippy.model import ClippyError
 from clippy.model.demo import Scene
 from clippy.store.paths import Paths
@@ -86,15 +84,12 @@ def _play(client: Client, script: list[Scene], auto: bool, pause: float, say: Ca
 def _perform(client: Client, scene: Scene, timeout: float | None) -> object:
     """Run the scene's hook, wait until its card has been dealt with, and give the reply."""
     started = time.monotonic()
-    payload = json.dumps({"hook_event_name": scene.event, **scene.payload})
-    command = ["sh", "-c", hook_command(client.paths, scene.agent, scene.event)]
-    only_path = {"PATH": os.environ.get("PATH", os.defpath)}  # an agent's variables would make it look unattended
-    try:
-        done = subprocess.run(command, input=payload.encode(), capture_output=True, timeout=timeout, env=only_path)
-        while client.snapshot().items:
-            if timeout and time.monotonic() - started > timeout:
-                raise subprocess.TimeoutExpired(command, timeout)
+    with suppress(TimeoutError):
+        reply = run_hook(
+            client.paths, scene.agent, scene.event, {"hook_event_name": scene.event, **scene.payload}, timeout
+        )
+        while not timeout or time.monotonic() - started < timeout:
+            if not client.snapshot().items:
+                return reply
             time.sleep(0.05)
-    except subprocess.TimeoutExpired:
-        raise ClippyError(f"No answer came within {timeout} s: the card or its button is missing.") from None
-    return json.loads(done.stdout) if done.stdout else None
+    raise ClippyError(f"No answer came within {timeout} s: the card or its button is missing.")

@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
 from aiohttp import web
 
-from clippy.agents.protocol import Held, HookCall, Listener
+from clippy.agents.protocol import PROBE, Held, HookCall, Listener
 from clippy.agents.registry import DEFAULT
 from clippy.daemon.bodies import MAX_BYTES, decode_body
 
@@ -34,24 +35,30 @@ class HookDoor:
         listener = self.listeners.get(request.query.get("source", DEFAULT.name))
         if listener is None:
             raise web.HTTPBadRequest(reason=f"source must be one of {', '.join(self.listeners)}", text="")
-        call = await _read_call(request, door)
+        payload = await _read_payload(request)
+        if payload.keys() == {PROBE}:
+            return web.Response(body=msgspec.json.encode(payload), content_type="application/json")
+        call = _call_of(request, payload, door)
         # Making a card can take a while, and a later event of that session must not overtake it.
         async with self._turns.setdefault(call.session_id, asyncio.Lock()):
             held = await listener.hear(call)
         return web.Response() if held is None else await _hold(request, held)
 
 
-async def _read_call(request: web.Request, door: str) -> HookCall:
+async def _read_payload(request: web.Request) -> dict[str, Any]:
     """Errors have no body: the original app's hooks would print it, and the model would read it."""
     try:
         if (request.content_length or 0) > MAX_BYTES:
             raise web.HTTPRequestEntityTooLarge(MAX_BYTES, 0)
         body = await request.read()
-        payload = decode_body(body) if len(body) < THREADED_BYTES else await asyncio.to_thread(decode_body, body)
+        return decode_body(body) if len(body) < THREADED_BYTES else await asyncio.to_thread(decode_body, body)
     except web.HTTPRequestEntityTooLarge:
         raise web.HTTPRequestEntityTooLarge(MAX_BYTES, 0, reason=f"body over {MAX_BYTES >> 20} MiB", text="") from None
     except ValueError as error:
         raise web.HTTPBadRequest(reason=f"malformed body: {str(error)!a}", text="") from None
+
+
+def _call_of(request: web.Request, payload: dict[str, Any], door: str) -> HookCall:
     session_id = payload.get("session_id")
     if not isinstance(session_id, str) or not session_id:
         raise web.HTTPBadRequest(reason="the body has no session_id", text="")

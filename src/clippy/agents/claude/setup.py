@@ -3,11 +3,14 @@
 from dataclasses import replace
 from functools import cached_property
 
+from clippy.agents.claude.checks import setting_findings
 from clippy.agents.claude.listener import NAME
+from clippy.agents.hook_checks import hook_findings, hook_round_trip, hook_test_card, version_finding
 from clippy.agents.programs import Version, find_program, program_version
 from clippy.hooks.change import Change, HookStatus
 from clippy.hooks.hook_file import Hook, HookFile
 from clippy.hooks.installs import agent_folder
+from clippy.model.findings import Finding, Level
 from clippy.store.paths import Paths
 
 PASSIVE = Hook(timeout=5)
@@ -56,12 +59,24 @@ class ClaudeSetup:
         change = self.file.install(*self._hooks(), replace_original=replace_original)
         if self.version is None:
             return replace(change, notes=("`claude --version` gave no answer, so only the core hooks are included.",))
-        if self.version < FIRST_WITH_REQUESTS:
-            return replace(change, notes=("This Claude Code is too old to pass requests on: update it for cards.",))
         return change
 
     def uninstall(self) -> Change:
         return self.file.uninstall()
+
+    def findings(self) -> list[Finding]:
+        version = version_finding("claude", self.version)
+        if self.version and self.version < FIRST_WITH_REQUESTS:
+            version = Finding(
+                Level.BROKEN, "version", f"{version.message} cannot pass requests on", "Update Claude Code."
+            )
+        return [version, *hook_findings(self.status()), *setting_findings(self.folder)]
+
+    def round_trip(self, probe: str) -> bool:
+        return hook_round_trip(self.file.paths, NAME, probe)
+
+    def send_test_card(self) -> str:
+        return hook_test_card(self.file.paths, NAME)
 
     def _hooks(self) -> tuple[dict[str, Hook], frozenset[str]]:
         """The hooks to have, and the events to have none for."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPainterPath, QPen, QPixmap, QRegion
 
+from clippy.desktop.geometry import region_of
 from clippy.desktop.theme import CALM, ON_BADGE, ON_SESSION_COLOUR, URGENT, Theme, font
 
 HEIGHT = 24
@@ -72,4 +73,4 @@ def _pill(width: int, fill: str, edge: str, scale: float) -> tuple[Label, QPaint
     painter.setPen(QPen(QColor(edge), 1))
     painter.setBrush(QColor(fill))
     painter.drawRoundedRect(QRectF(0.5, 0.5, width - 1, HEIGHT - 1), HEIGHT / 2 - 0.5, HEIGHT / 2 - 0.5)
-    return Label(picture, QRegion(path.toFillPolygon().toPolygon()), size), painter
+    return Label(picture, region_of(path), size), painter

@@ -4,14 +4,14 @@ import math
 import time
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPen, QPolygonF, QRegion
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from clippy.describe.offers import DEAF_SECS
 from clippy.desktop.cards.card import Sheet
 from clippy.desktop.cards.footer import Footer
 from clippy.desktop.floating import Floating
-from clippy.desktop.geometry import clamp, inside, screen_around
+from clippy.desktop.geometry import clamp, inside, region_of, screen_around
 from clippy.desktop.platform import Platform
 from clippy.desktop.theme import CARD_WIDTH, GAP, PADDING, RADIUS, SHADOW, TAIL, style_sheet
 
@@ -78,7 +78,7 @@ class Balloon(Floating):
         if self._footer:
             self._footer.move(SHADOW + PADDING, self.sheet.geometry().bottom() + GAP // 2 + 1)
         self._outline = _outline(self.rect(), buddy.translated(-box.topLeft()))
-        shape = QRegion(self._outline.toFillPolygon().toPolygon())
+        shape = region_of(self._outline)
         self.set_shape(shape, shape)
 
     def _empty(self) -> None:

@@ -1,0 +1,69 @@
+"""Checks shared by the agents whose hooks run `hook.sh`."""
+
+import json
+import os
+import secrets
+import subprocess
+
+from clippy.agents.programs import Version
+from clippy.agents.protocol import PROBE
+from clippy.hooks.change import HookStatus
+from clippy.hooks.script import hook_command
+from clippy.model import ClippyError
+from clippy.model.findings import Finding, Level
+from clippy.store.paths import Paths
+
+INSTALL = "Run `clippy hooks install`."
+TEST_CARD_SECS = 120
+
+
+def version_finding(program: str, version: Version | None) -> Finding:
+    if version is None:
+        return Finding(Level.NOTE, "version", f"`{program} --version` gave no answer", f"Put `{program}` on the PATH.")
+    return Finding(Level.OK, "version", ".".join(map(str, version)))
+
+
+def hook_findings(status: HookStatus) -> list[Finding]:
+    found = [Finding(Level.OK, "hooks", "installed and current")]
+    if not status.complete:
+        found = [Finding(Level.BROKEN, "hooks", status.summary, INSTALL)]
+    if status.original:
+        cure = "`clippy hooks install --replace-original` takes them out."
+        found.append(Finding(Level.NOTE, "hooks", "the original Clippy app's hooks are there too", cure))
+    return found
+
+
+def run_hook(paths: Paths, agent: str, event: str, payload: object, timeout: float | None) -> object:
+    """Run the installed command as an agent would, and give its reply. Raises TimeoutError."""
+    only_path = {"PATH": os.environ.get("PATH", os.defpath)}  # an agent's variables could make it look unattended
+    argv = ["sh", "-c", hook_command(paths, agent, event)]
+    try:
+        done = subprocess.run(
+            argv, input=json.dumps(payload).encode(), capture_output=True, timeout=timeout, env=only_path
+        )
+        return json.loads(done.stdout) if done.stdout else None
+    except subprocess.TimeoutExpired:
+        raise TimeoutError from None
+    except ValueError:
+        raise ClippyError(f"{paths.hook_script} printed something that is not a reply. {INSTALL}") from None
+
+
+def hook_round_trip(paths: Paths, agent: str, probe: str) -> bool:
+    return run_hook(paths, agent, "PermissionRequest", {PROBE: probe}, None) == {PROBE: probe}
+
+
+def hook_test_card(paths: Paths, agent: str) -> str:
+    session = {"session_id": f"test-{secrets.token_hex(4)}", "cwd": "/test-card"}
+    command = {"command": "echo 'Hello from Clippy'", "description": "Only a test: nothing runs, whatever you answer."}
+    try:
+        reply = run_hook(
+            paths, agent, "PermissionRequest", session | {"tool_name": "Bash", "tool_input": command}, TEST_CARD_SECS
+        )
+    except TimeoutError:
+        reply = None
+    finally:
+        run_hook(paths, agent, "SessionEnd", session, None)
+    match reply:
+        case {"hookSpecificOutput": {"decision": {"behavior": behavior}}}:
+            return f"Your answer came back through the hook: {behavior}."
+    return "No decision came back. If you saw no card, run `clippy doctor`."

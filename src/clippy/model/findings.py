@@ -1,0 +1,18 @@
+from enum import StrEnum, auto
+
+from clippy.model import Frozen
+
+
+class Level(StrEnum):
+    OK = auto()
+    NOTE = auto()  # works, but the person should know
+    BROKEN = auto()
+
+
+class Finding(Frozen, frozen=True):
+    """One line of `clippy doctor`. It may be pasted into a bug report, so it holds nothing private."""
+
+    level: Level
+    check: str
+    message: str
+    cure: str = ""
