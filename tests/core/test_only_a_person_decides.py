@@ -75,7 +75,7 @@ class Desk(RuleBasedStateMachine):
     @rule(
         sighting=st.builds(e.SeenNoDialog, SECONDS)
         | st.builds(e.SeenAtRest, SECONDS)
-        | st.builds(e.SeenResult, CALLS, SECONDS)
+        | st.builds(e.SeenPastDialog, CALLS, SECONDS)
     )
     def observe(self, sighting):
         self.t.see(sighting)

@@ -122,3 +122,11 @@ def test_unattended_runs_are_watched_but_not_held_unless_a_setting_says_so(t):
 def test_nothing_needs_a_timer_while_agents_just_work(t):
     t.tell(PROMPT, RUN)
     assert t.desk.next_tick(t.now) is None
+
+
+def test_a_review_goes_when_the_main_thread_works_again_but_not_when_a_subagent_does(t):
+    t.tell(e.Finished("ok"))
+    t.tell(RUN, subagent="sub")
+    assert t.kinds == ["review"]
+    t.ask()
+    assert t.kinds == ["approval"]

@@ -194,3 +194,25 @@ def test_text_meets_wcag_aa(t):
     pairs += [(theme.ON_SESSION_COLOUR, colour) for colour in (*COLOURS, theme.PAPERCLIP_COLOUR)]
     pairs += [(theme.ON_BADGE, theme.URGENT), (theme.ON_BADGE, theme.CALM)]
     assert [pair for pair in pairs if contrast(*pair) < 4.5] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| a | b |\n|---|---|\n| 1 | `cat ids | xargs rm` |",
+        "```sh and delete it all\nls\n```",
+        "|wide" * 30 + "\n" + "|-" * 30,
+    ],
+)
+def test_markdown_that_would_lose_words_is_shown_as_its_source(shown, text):
+    shown.show(Plan("Plan", text))
+    assert shown.text == text
+
+
+def test_ordinary_tables_and_fences_are_rendered(shown):
+    shown.show(
+        Plan(
+            "Plan", "1. One\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n```python\n" + "x = y + " * 30 + "\n```\n" + "z" * 200
+        )
+    )
+    assert not set("|`") & set(shown.text)

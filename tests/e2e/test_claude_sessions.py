@@ -27,7 +27,7 @@ def test_esc_stops_the_session_working(home, daemon, claude, tmux, has_interrupt
     until(lambda: claude.requests)
     assert home.session().state == "working"
     pane.press("Escape")
-    until(lambda: home.session().activity == "interrupted")
+    until(lambda: home.session().state == "idle")
     release.set()
 
 
@@ -111,3 +111,28 @@ def test_with_clippy_not_running_claude_notices_nothing(home, claude, tmux):
     until((home.project / "big").exists)
     pane.sees("All done.")
     assert "hook" not in pane.screen().lower()
+
+
+def test_a_prompt_queued_behind_a_turn_is_work_and_not_a_finish(home, claude, pane):
+    first, second = threading.Event(), threading.Event()
+    pane.submit(claude.script(lambda _: first.wait(60) and [say("First done.")]))
+    until(lambda: claude.requests)
+    pane.submit(claude.script(lambda _: second.wait(60) and [say("Second done.")]))
+    until(lambda: home.session().prompt == "play script-1")
+    first.set()
+    until(lambda: len(claude.requests) == 2 and home.session().state == "working" and not home.items())
+    second.set()
+    assert home.item("review").card.detail == "Second done."
+
+
+def test_a_command_allowed_in_the_terminal_loses_its_card_with_another_dialog_behind_it(home, claude, pane):
+    asked = threading.Event()
+    task = claude.script(lambda _: asked.wait(60) and [use("Bash", command="touch child")])
+    command = [use("Bash", command="touch 'main' && sleep 120")]
+    pane.submit(claude.script([use("Agent", description="Make it", prompt=task)], command))
+    home.item("approval")
+    asked.set()
+    home.item("notice")
+    pane.answer_yes()
+    until((home.project / "main").exists)
+    until(lambda: [item.card.kind for item in home.items()] == ["notice"])

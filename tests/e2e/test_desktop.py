@@ -212,7 +212,8 @@ def test_a_desktop_that_dies_takes_nothing_with_it(home, desktop):
     assert decision_of(hook) == {"behavior": "allow"}
 
 
-def test_ctrl_c_quits_both_processes(home, desktop):
-    desktop.process.send_signal(signal.SIGINT)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_ctrl_c_or_closing_the_terminal_quits_both_processes(home, desktop, number):
+    desktop.process.send_signal(number)
     assert desktop.process.wait(30) == 0
     assert not home.client.is_running()

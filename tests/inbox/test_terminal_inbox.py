@@ -94,3 +94,21 @@ def test_a_first_start_without_a_display_offers_the_install_then_opens_the_inbox
     assert home.settings_json.exists()
     pane.press("q")
     until(lambda: not home.client.is_running())
+
+
+def test_lines_meant_for_a_shell_answer_nothing(home, pane):
+    hook, _ = home.ask(bash("rm -rf x"))
+    until(lambda: pane.press("d") or "Deny? Enter" in pane.screen())
+    pane.press("Up", "ls -la", "Enter", "ls", "Enter", "w", "Enter", "cd", "Enter")
+    send(pane, "t", "Ask me in terminal")
+    assert reply_of(hook) is None
+
+
+def test_a_terminal_too_small_for_the_evidence_cannot_approve(home, daemon, tmux):
+    hook, _ = home.ask(bash("rm -rf x"))
+    pane = tmux.open([CLIPPY, "inbox", "--watch"], home.env, home.root, (50, 8))
+    pane.sees("[a] Allow")
+    until(lambda: pane.press("a") or "Too small" in pane.screen(), explain=pane.screen)
+    pane.press("Enter")
+    send(pane, "d", "Deny")
+    assert decision_of(hook)["behavior"] == "deny"

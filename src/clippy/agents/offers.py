@@ -17,7 +17,7 @@ def setup_offers(paths: Paths) -> list[SetupOffer]:
 
 def accept_offer(paths: Paths, offer: SetupOffer) -> None:
     change = AGENTS[offer.agent].setup(paths).install(replace_original=offer.replaces_original)
-    if change.diff != offer.diff:
+    if change.diff not in ("", offer.diff):
         raise ClippyError(f"{change.place} has changed since this was shown: run `clippy hooks install`.")
     change.apply()
 

@@ -35,8 +35,8 @@ class Listener(Protocol):
     async def hear(self, call: HookCall) -> "Held | None":
         """Pass a hook call on to the host. The session's next call waits for this, so never wait on a person."""
 
-    def look(self, sender: Sender) -> Sequence[Sighting]:
-        """What the agent's own files show that no hook reports. Runs in a thread."""
+    def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
+        """What the agent's own files show that no hook reports, given how many dialogs are open. Runs in a thread."""
 
 
 @dataclass(frozen=True)

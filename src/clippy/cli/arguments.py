@@ -1,12 +1,24 @@
 """Every command and flag. `run` names the function that takes them."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from typing import NoReturn
 
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"clippy: {message}. See `{self.prog} --help`.\n")
+
+
+def _text(value: str) -> str:
+    if any("\ud800" <= char <= "\udfff" for char in value):
+        raise ArgumentTypeError("not UTF-8 text")
+    return value
+
+
+def _name(value: str) -> str:
+    if not value.strip():
+        raise ArgumentTypeError("empty")
+    return _text(value)
 
 
 def parser() -> ArgumentParser:
@@ -42,13 +54,17 @@ def parser() -> ArgumentParser:
     flag(inbox, "--watch", "stay open and follow changes; on a terminal, answer there")
 
     answer = command("answer", "answer:answer", "answer one item of the inbox")
-    answer.add_argument("item_id", metavar="ID", help="from `clippy inbox`")
+    answer.add_argument("item_id", type=_name, metavar="ID", help="from `clippy inbox`")
     what = answer.add_mutually_exclusive_group(required=True)
     what.add_argument("verb", nargs="?", choices=["allow", "always", "deny", "terminal", "dismiss"])
-    what.add_argument("--choose", action="extend", nargs="+", metavar="QUESTION=LABEL", help="answer a question")
-    answer.add_argument("--message", default="", metavar="TEXT", help="with deny: the reason, or how to revise a plan")
+    what.add_argument(
+        "--choose", type=_text, action="extend", nargs="+", metavar="QUESTION=LABEL", help="answer a question"
+    )
+    answer.add_argument(
+        "--message", type=_text, default="", metavar="TEXT", help="with deny: the reason, or how to revise a plan"
+    )
     flag(answer, "--stop", "with deny: end the agent's turn too")
-    answer.add_argument("--mode", default="", help="with allow on a plan: the mode to go on in")
+    answer.add_argument("--mode", type=_text, default="", help="with allow on a plan: the mode to go on in")
 
     demo = command("demo", "demo:demo", "play a session in a throwaway home, with no agent and no install")
     flag(demo, "--auto", "press the cards' buttons and check every reply")

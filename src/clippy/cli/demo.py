@@ -1,6 +1,7 @@
 """`clippy demo`: a scripted session through the real hook command, daemon and cards."""
 
 import json
+import signal
 import tempfile
 import time
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from clippy.agents.claude.demo import scenes
 from clippy.agents.hook_checks import run_hook
 from clippy.cli.inbox import open_inbox
 from clippy.cli.output import is_interactive, warn
+from clippy.cli.signals import treat_as_ctrl_c
 from clippy.client.calls import Client, NotRunning
 from clippy.client.lifetime import start_daemon, stop_daemon
 from clippy.desktop.display import NoDisplay, open_display
@@ -24,6 +26,7 @@ AUTO_TIMEOUT_SECS = 30
 
 
 def demo(auto: bool, fast: bool) -> None:
+    treat_as_ctrl_c(signal.SIGHUP, signal.SIGTERM)
     with tempfile.TemporaryDirectory(prefix="clippy-") as folder:
         client, project = Client(Paths.inside(Path(folder))), Path(folder, "my-app")
         project.mkdir()

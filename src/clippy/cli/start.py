@@ -1,8 +1,10 @@
 """`clippy`, `clippy daemon` and `clippy quit`."""
 
+import signal
 from contextlib import suppress
 
 from clippy.cli.output import confirm, is_interactive, print_diff, warn
+from clippy.cli.signals import treat_as_ctrl_c
 from clippy.client.calls import Client, NotRunning
 from clippy.client.lifetime import start_daemon, stop_daemon
 from clippy.desktop.display import NoDisplay, open_display
@@ -12,18 +14,20 @@ from clippy.store.paths import Paths
 
 
 def start() -> None:
+    treat_as_ctrl_c(signal.SIGHUP)
     client = Client(Paths.find())
     ours = not client.is_running()
     warnings = start_daemon(client) if ours else []
     for warning in warnings:
         warn(warning.removeprefix("clippy: "))
+    leaving = True
     try:
-        leaving = _show(client)
-    except KeyboardInterrupt:
-        leaving = True
-    if leaving and ours:
-        with suppress(NotRunning):
-            stop_daemon(client)
+        with suppress(KeyboardInterrupt):
+            leaving = _show(client)
+    finally:
+        if leaving and ours:
+            with suppress(NotRunning):
+                stop_daemon(client)
 
 
 def _show(client: Client) -> bool:
@@ -41,7 +45,7 @@ def _show(client: Client) -> bool:
     else:
         from clippy.desktop.app import Desktop
 
-        print("Clippy is running, hidden until an agent needs you. Ctrl-C or `clippy quit` stops it.", flush=True)
+        print("Clippy is running, hidden until an agent needs you. `clippy quit` stops it.", flush=True)
         with lock:
             Desktop(application, client).run()
     return True

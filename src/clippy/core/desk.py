@@ -1,6 +1,6 @@
 """The one place where sessions, requests and answers meet."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -21,8 +21,10 @@ from clippy.model.snapshot import Item, Snapshot, State
 FLOURISH_SECS = 6
 TYPING_GRACE_SECS = 30
 RESUME_GRACE_SECS = 3
+WATCH_SECS = 120
 SWEEP_WORKING_SECS = 30 * 60
 SWEEP_WAITING_SECS = 6 * 60 * 60
+BACK_AT_WORK = "cleared when the agent went back to work"
 IN_TERMINAL = "answered in the terminal"
 
 
@@ -60,8 +62,9 @@ class Desk:
                     self._cleared.appendleft(record)
                 self._drop(session_id)
             case events.Prompted(by_person=True):
-                # A prompt can be queued behind an open dialog, so requests stay.
-                self._close(self._inbox.of(session_id, lambda e: not e.blocks_agent), "cleared by a new prompt")
+                self._clear_told(record, "cleared by a new prompt")
+            case events.ToolStarted() | events.Worked() if not sender.subagent:
+                self._clear_told(record, BACK_AT_WORK)
             case events.ToolEnded(call):
                 self._close(self._about(record, call, sender.subagent), IN_TERMINAL)
             case events.SubagentEnded() if sender.subagent:
@@ -90,6 +93,8 @@ class Desk:
             self._replies.append(Reply(entry.id, None))
             return entry.id
         record.move(events.Worked(record.activity if record.state is State.WORKING else "working…"))
+        if not sender.subagent:
+            self._clear_told(record, BACK_AT_WORK)
         entry.call = record.claim(request.call)
         self._inbox.add(entry)
         if request.hold is Hold.SHARED:
@@ -118,12 +123,14 @@ class Desk:
         match sighting:
             case events.SeenNoDialog():
                 self._close(dialogs, IN_TERMINAL)
-            case events.SeenResult(call):
+            case events.SeenPastDialog(call):
                 # Of two identical requests, only a hook can tell which one ended.
                 if len(same := [e for e in dialogs if e.call in (call, Call(call.fingerprint))]) == 1:
                     self._close(same, IN_TERMINAL)
             case events.SeenAtRest() if record.state is State.WORKING and not record.paused and record.heard_at < then:
-                self.report(record.sender, events.Interrupted(), now)
+                self.report(record.sender, events.Interrupted("ready"), now)
+            case events.SeenAtWork() if record.state is State.DONE and record.heard_at < then:
+                self.report(record.sender, events.Worked("thinking…"), now)  # on a prompt that was queued
 
     def set_branch(self, session_id: str, branch: str) -> None:
         if record := self._records.get(session_id):
@@ -206,9 +213,17 @@ class Desk:
     def senders(self) -> list[Sender]:
         return [record.sender for record in self._records.values()]
 
-    def sessions_at_a_dialog(self) -> set[str]:
-        """Those with an item that an answer in the terminal would make stale."""
-        return {entry.session_id for entry in self._inbox if entry.listed and entry.dialog_since is not None}
+    def dialogs(self) -> Counter[str]:
+        """For each session, how many dialogs its terminal is known to show."""
+        return Counter(entry.session_id for entry in self._inbox if entry.dialog_since is not None)
+
+    def sessions_to_watch(self, now: float) -> set[str]:
+        """Those that may be about to move on with no hook to say so."""
+        answerable = (
+            e for e in self._inbox if e.dialog_since is not None and (e.listed or now - e.opened_at < WATCH_SECS)
+        )
+        just_done = (r for r in self._records.values() if r.state is State.DONE and now - r.heard_at < 1)
+        return {entry.session_id for entry in answerable} | {record.sender.session_id for record in just_done}
 
     def snapshot(self, now: float) -> Snapshot:
         entries = defaultdict(list)
@@ -279,6 +294,10 @@ class Desk:
             return  # the same event, through a second door
         self._close(earlier, "replaced by a newer one")
         self._open(Entry(self._new_id(), session_id, card, now), now)
+
+    def _clear_told(self, record: Record, outcome: str) -> None:
+        """Requests stay: a prompt can be queued behind an open dialog."""
+        self._close(self._inbox.of(record.sender.session_id, lambda e: not e.blocks_agent), outcome)
 
     def _note_dialog(self, record: Record, dialog: events.DialogOpened, subagent: str, now: float) -> None:
         session_id = record.sender.session_id

@@ -31,7 +31,7 @@ def activity_of(event: Event) -> str | None:
             return "ready"
         case events.Prompted() | events.Compacted():
             return "thinking…"
-        case events.Worked(activity) | events.ToolStarted(_, activity):
+        case events.Worked(activity) | events.ToolStarted(_, activity) | events.Interrupted(activity):
             return activity
         case events.ToolEnded(_, failure):
             return failure or None
@@ -41,8 +41,6 @@ def activity_of(event: Event) -> str | None:
             return "done, your turn"
         case events.Failed():
             return "stopped by an error"
-        case events.Interrupted():
-            return "interrupted"
         case events.WentIdle():
             return "waiting for your input"
     return None

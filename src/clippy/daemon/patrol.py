@@ -36,7 +36,8 @@ class Patrol:
             while True:
                 due, wait = self._schedule()
                 if due:
-                    self._apply(await asyncio.to_thread(list, map(self._visit, due)))
+                    dialogs = self.hub.desk.dialogs()
+                    self._apply(await asyncio.to_thread(list, (self._visit(s, dialogs[s.session_id]) for s in due)))
                     continue
                 changed.clear()
                 with suppress(TimeoutError):
@@ -45,7 +46,8 @@ class Patrol:
 
     def _schedule(self) -> tuple[list[Sender], float | None]:
         """The sessions to visit now, and the time until the next one is due. With no sessions, there is no timer."""
-        now, senders, quick = time.monotonic(), self.hub.desk.senders(), self.hub.desk.sessions_at_a_dialog()
+        now = time.monotonic()
+        senders, quick = self.hub.desk.senders(), self.hub.desk.sessions_to_watch(now)
         self._visited = {s.session_id: self._visited.get(s.session_id, now - SLOW_SECS) for s in senders}
         self._processes = {key: process for key, process in self._processes.items() if key[0] in self._visited}
         waits = {}
@@ -55,8 +57,8 @@ class Patrol:
             waits[sender] = (self._visited[sender.session_id] // beat + 1) * beat - now
         return [sender for sender, wait in waits.items() if wait <= 0], min(waits.values(), default=None)
 
-    def _visit(self, sender: Sender) -> _Finding:
-        sightings = self.listeners[sender.agent].look(sender)
+    def _visit(self, sender: Sender, dialogs: int) -> _Finding:
+        sightings = self.listeners[sender.agent].look(sender, dialogs)
         return _Finding(sender, time.monotonic(), self._is_alive(sender), git_branch(sender.folder), sightings)
 
     def _is_alive(self, sender: Sender) -> bool:

@@ -59,7 +59,7 @@ def offers(card: Card) -> list[Offer]:
             return [
                 Offer("Allow", "a", lambda _: Allow(), approves=True),
                 Offer("Deny", "d", lambda draft: Deny(draft.note.strip())),
-                *[Offer("Always allow", "w", lambda _: Always(), rules, approves=True)] * bool(rules),
+                *[Offer("Always allow", "A", lambda _: Always(), rules, approves=True)] * bool(rules),
                 *[Offer("Deny and stop", "s", lambda draft: Deny(draft.note.strip(), stop=True))] * can_stop,
                 ask_there,
             ]

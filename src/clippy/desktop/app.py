@@ -59,7 +59,9 @@ class Desktop(QObject):
         wake, woken = socket.socketpair()
         wake.setblocking(False)
         signal.set_wakeup_fd(wake.fileno())
-        signal.signal(signal.SIGINT, lambda *_: self.application.exit())
+        for number in (signal.SIGINT, signal.SIGHUP, signal.SIGTERM):
+            if signal.getsignal(number) is signal.default_int_handler:
+                signal.signal(number, lambda *_: self.application.exit())
         QSocketNotifier(woken.fileno(), QSocketNotifier.Type.Read, self).activated.connect(lambda: woken.recv(64))
 
         self.link.follow()

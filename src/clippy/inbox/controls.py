@@ -11,6 +11,8 @@ from clippy.model import ClippyError
 from clippy.model.cards import Card, Plan, Questions
 from clippy.model.snapshot import Snapshot
 
+PAUSE_SECS = 1
+
 
 class Controls:
     def __init__(self, client: Client) -> None:
@@ -22,7 +24,10 @@ class Controls:
         self.armed: Offer | None = None
         self.top = self.cursor = 0
         self.writing_for: str | None = None  # the item whose note, or Other, is being typed
+        self.cramped = False  # the screen has no room for the evidence
         self._shown: str | None = None
+        self._typed: set[str] = set()
+        self._typed_at = 0.0
 
     @property
     def card(self) -> Card | None:
@@ -53,14 +58,22 @@ class Controls:
             self.top += by
 
     def arm(self, key: str) -> None:
-        """Any other key disarms, so that stray typing answers nothing."""
-        fresh = time.monotonic() - self.shown_at < DEAF_SECS
-        offered = offers(self.card) if self.card and not fresh else []
-        self.armed = next((offer for offer in offered if offer.key == key), None)
+        """A letter counts only when it stands alone, so that a line meant for a shell answers nothing."""
+        now = time.monotonic()
+        if now - self._typed_at > PAUSE_SECS or not key.isprintable():
+            self._typed = set()
+        if key.isprintable():
+            self._typed, self._typed_at = self._typed | {key}, now
+        listening = self.card and now - self.shown_at >= DEAF_SECS and self._typed == {key}
+        self.armed = (
+            next((offer for offer in offers(self.card) if offer.key == key), None) if listening and self.card else None
+        )
         self.message = ""
+        if self.armed and self.armed.approves and self.cramped:
+            self.armed, self.message = None, "Too small to show this: enlarge the terminal."
 
     def confirm(self) -> None:
-        offer, self.armed = self.armed, None
+        offer, self.armed, self._typed = self.armed, None, set()
         if offer and self._shown:
             try:
                 self.message = f"{self.client.answer(self._shown, offer.answer(self.draft)).capitalize()}."

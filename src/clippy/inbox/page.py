@@ -52,13 +52,14 @@ def card_lines(card: Card, draft: Draft) -> Iterator[Line]:
 
 
 def wrapped(line: Line, width: int) -> Iterator[Line]:
-    """Break anywhere and drop nothing. A continued line has its own margin, so that it is not read as a new one."""
+    """Break after a space, or else anywhere, and drop nothing. A continued line has a margin of its own."""
     text, room, margin = line.text.expandtabs(4), max(2, width - len(line.margin)), line.margin
     start = used = 0
     for index, char in enumerate(text):
         cells = 1 if char.isascii() else get_cwidth(char)
-        if used + cells > room:
-            yield line._replace(text=text[start:index], margin=margin)
-            start, used, margin = index, 0, margin.replace("│", "┆")
+        while used + cells > room:
+            end = text.rfind(" ", start, index) + 1 or index
+            yield line._replace(text=text[start:end], margin=margin)
+            start, used, margin = end, sum(map(get_cwidth, text[end:index])), margin.replace("│", "┆")
         used += cells
     yield line._replace(text=text[start:], margin=margin)

@@ -97,7 +97,7 @@ class Screen:
         def bind(key: str, action: Callable[[], object]) -> None:
             @bindings.add(key, filter=~self.writing)
             def _(event: KeyPressEvent) -> None:
-                controls.arm(event.data)
+                controls.arm(event.data if key == "<any>" else "\t")
                 action()
 
         for key, action in {"<any>": lambda: None, **actions}.items():
@@ -114,17 +114,23 @@ class Screen:
         def fitted(lines: Iterable[Line]) -> list[Line]:
             return [part for line in lines if line.text or line.margin for part in wrapped(line, size.columns - 1)]
 
-        head = [Line(f" Clippy · {count_line(self.controls.snapshot)} ", "reverse"), Line(self.reason, DIM)]
-        head = fitted([*head, *(self._heading(item) if item else ())])
+        head = [
+            Line(f" Clippy · {count_line(self.controls.snapshot)} ", "reverse"),
+            *(self._heading(item) if item else ()),
+        ]
+        head = [part for line in head for part in fitted([line])[: 3 if line.style == WARNING else 1]]
         foot = fitted([Line(one_line(self.controls.message), WARNING), *self._hints(item)])
-        self._room = max(1, size.rows - len(head) - len(foot) - 1 - self.writing())
+        room = size.rows - len(head) - len(foot) - 1 - self.writing()
+        self.controls.cramped, self._room = room < 1, max(1, room)
+        if self.controls.cramped:  # the keys and what they answer come before all else
+            head, foot = [], fitted([Line(one_line(self.controls.message), WARNING), *self._hints(item, brief=True)])
         key = item and (item.id, size.columns, repr(self.controls.draft))
         if key is None or key != self._body[0]:  # a long diff is wrapped once, not at every key
             self._body = key, fitted(card_lines(item.card, self.controls.draft) if item else self._sessions())
         return [
             (
                 line.style + " reverse" * bool(line.choice and line.choice == self.controls.choice),
-                f"{line.margin}{line.text}\n",
+                f"{line.margin}{line.text}\n".replace("\u00a0", " "),
             )
             for line in (*head, *self._in_view(self._body[1]), *foot)
         ]
@@ -158,13 +164,14 @@ class Screen:
         ]
 
     def _sessions(self) -> Iterable[Line]:
+        yield Line(self.reason, DIM)
         yield Line("Nothing is waiting for you.")
         for session in self.controls.snapshot.sessions:
             yield Line(f"{session.name} · {who(session)} · {session.activity}", session.colour)
             if session.prompt:
                 yield Line(f"“{one_line(session.prompt, 70)}”", DIM, "  ")
 
-    def _hints(self, item: Item | None) -> Iterable[Line]:
+    def _hints(self, item: Item | None, brief: bool = False) -> Iterable[Line]:
         controls = self.controls
         if self.writing():
             yield Line("Enter keeps the words and sends nothing.", DIM)
@@ -174,6 +181,14 @@ class Screen:
             return
         card, draft = item.card, controls.draft
         keys = ["↑↓ move · space pick"] * bool(controls.choice) + ["n note"] * bool(note_hint(card))
+        answers = Line(
+            "  ".join(f"[{offer.key}] {offer.label}".replace(" ", "\u00a0") for offer in offers(card)), "bold"
+        )
+        if controls.armed:
+            answers = Line(f" {controls.armed.label}? Enter sends it; any other key does not. ", "reverse bold")
+        if brief:
+            yield answers
+            return
         if draft.note:
             yield Line(f"Note: {one_line(draft.note, 200)}")
         if isinstance(card, Plan) and card.modes:
@@ -181,8 +196,5 @@ class Screen:
             keys.append("m mode")
         for offer in offers(card):
             yield from (Line(f"{offer.label}: {rule}", DIM) for rule in offer.small_print)
-        if controls.armed:
-            yield Line(f" {controls.armed.label}? Enter sends it; any other key does not. ", "reverse bold")
-        else:
-            yield Line("  ".join(f"[{offer.key}] {offer.label}" for offer in offers(card)), "bold")
+        yield answers
         yield Line(" · ".join(["a letter, then Enter, answers", *keys, "←→ other items", "q quit"]), DIM)

@@ -92,7 +92,7 @@ class Failed(Frozen, frozen=True):
 
 
 class Interrupted(Frozen, frozen=True):
-    pass
+    activity: str = "interrupted"
 
 
 class WentIdle(Frozen, frozen=True):
@@ -113,8 +113,8 @@ class SeenNoDialog(Frozen, frozen=True):
     seconds: float
 
 
-class SeenResult(Frozen, frozen=True):
-    """The agent's own files say that a call ended `seconds` ago."""
+class SeenPastDialog(Frozen, frozen=True):
+    """The agent's own files or processes show that a call was running, or had ended, `seconds` ago."""
 
     call: Call
     seconds: float
@@ -126,7 +126,13 @@ class SeenAtRest(Frozen, frozen=True):
     seconds: float
 
 
-Sighting = SeenNoDialog | SeenResult | SeenAtRest
+class SeenAtWork(Frozen, frozen=True):
+    """The agent's own files say that it took up work `seconds` ago."""
+
+    seconds: float
+
+
+Sighting = SeenNoDialog | SeenPastDialog | SeenAtRest | SeenAtWork
 Event = (
     Heard
     | Started

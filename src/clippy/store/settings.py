@@ -22,7 +22,7 @@ def load_settings(path: Path, environ: Mapping[str, str]) -> tuple[Settings, lis
     except (OSError, ValueError) as error:
         table = {}
         problems.append(f"{path} cannot be read, so the defaults apply: {error}")
-    if (version := table.pop("version", VERSION)) != VERSION:
+    if str(version := table.pop("version", VERSION)) != str(VERSION):
         problems.append(f"{path} has version {version!r}, and this Clippy knows {VERSION}: reading what it can.")
 
     given = [(f"{path}: {key}", key.lower().replace("-", "_"), value) for key, value in table.items()]

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from clippy.agents.claude.traces import sightings
-from clippy.model.events import SeenAtRest, SeenNoDialog, Sender
+from clippy.model.events import SeenAtRest, SeenAtWork, SeenNoDialog, Sender
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def sender(tmp_path):
     ("status", "seen"),
     [
         ({"status": "waiting"}, []),
-        ({"status": "busy"}, [SeenNoDialog]),
+        ({"status": "busy"}, [SeenNoDialog, SeenAtWork]),
         ({"status": "idle"}, [SeenNoDialog, SeenAtRest]),
         ({"status": "something new"}, []),
         ({"status": "idle", "sessionId": "another"}, []),

@@ -36,8 +36,8 @@ class ClaudeListener:
         request = Request(await asyncio.to_thread(card_of, payload), payload.call, hold, call.door)
         return Held(self.host.ask(sender, request), partial(reply_to, payload))
 
-    def look(self, sender: Sender) -> Sequence[Sighting]:
-        return sightings(sender)
+    def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
+        return sightings(sender, dialogs)
 
 
 def _is_attended(call: HookCall) -> bool:

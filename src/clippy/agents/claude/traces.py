@@ -3,18 +3,22 @@
 Both files are internal to Claude Code, so anything odd in them shows nothing.
 """
 
+import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
+import psutil
 
 from clippy.agents.claude.tools import call_of
 from clippy.agents.transcripts import latest_rows
-from clippy.model.events import Call, SeenAtRest, SeenNoDialog, SeenResult, Sender, Sighting
+from clippy.model.events import Call, SeenAtRest, SeenAtWork, SeenNoDialog, SeenPastDialog, Sender, Sighting
 
 SETTLED_SECS = 0.2  # between two dialogs the status is "busy" for a moment
 
@@ -43,16 +47,40 @@ class _Row(msgspec.Struct):
     timestamp: datetime
 
 
-def sightings(sender: Sender) -> list[Sighting]:
+class _Transcript(NamedTuple):
+    interrupted_at: float | None = None
+    ended: tuple[tuple[Call, float], ...] = ()
+    pending: tuple[tuple[Call, str], ...] = ()  # commands with no result yet
+
+
+def sightings(sender: Sender, dialogs: int = 0) -> list[Sighting]:
     seen: list[Sighting] = []
     with suppress(OSError, ValueError, IndexError):
         seen += _from_status(sender)
     with suppress(OSError, ValueError):
-        interrupted_at, results = _read_transcript(sender.transcript, Path(sender.transcript).stat().st_size)
-        seen += [SeenResult(call, time.time() - at) for call, at in results]
-        if interrupted_at:
-            seen.append(SeenAtRest(time.time() - interrupted_at))
+        transcript = _read_transcript(sender.transcript, Path(sender.transcript).stat().st_size)
+        # The status stays "waiting" until the last of several dialogs is answered.
+        seen += [SeenPastDialog(call, time.time() - at) for call, at in transcript.ended]
+        if dialogs > 1 and sender.pid and transcript.pending:
+            seen += _running(sender.pid, transcript.pending)
+        if transcript.interrupted_at:
+            seen.append(SeenAtRest(time.time() - transcript.interrupted_at))
     return seen
+
+
+def _running(pid: int, pending: tuple[tuple[Call, str], ...]) -> Iterator[Sighting]:
+    """A command runs in a child shell, as a quoted argument of `eval`."""
+
+    def unquoted(text: str) -> str:
+        return re.sub(r"""['"\\]""", "", text)
+
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children():
+            line, age = unquoted(" ".join(child.cmdline())), time.time() - child.create_time()
+            # A start time can read up to a second early.
+            yield from (
+                SeenPastDialog(call, max(0, age - 1)) for call, text in pending if f"eval {unquoted(text)} " in line
+            )
 
 
 def _from_status(sender: Sender) -> list[Sighting]:
@@ -67,24 +95,24 @@ def _from_status(sender: Sender) -> list[Sighting]:
         or seconds < SETTLED_SECS
     ):
         return []
-    return [SeenNoDialog(seconds), *[SeenAtRest(seconds)] * (status.status == "idle")]
+    activity: dict[str, list[Sighting]] = {"idle": [SeenAtRest(seconds)], "busy": [SeenAtWork(seconds)]}
+    return [SeenNoDialog(seconds), *activity.get(status.status, ())]
 
 
 @lru_cache(maxsize=256)
-def _read_transcript(path: str, _size: int) -> tuple[float | None, list[tuple[Call, float]]]:
-    """When the last turn was interrupted, if it was, and when each of the latest batch of calls ended.
-
-    The status stays "waiting" until the last of several dialogs is answered, and read-only tools fire no hook.
-    """
-    ended: dict[str, float] = {}
-    results: list[tuple[Call, float]] = []
-    for index, row in zip(range(40), latest_rows(path, _Row), strict=False):
+def _read_transcript(path: str, _size: int) -> _Transcript:
+    results: dict[str, float] = {}
+    ended, pending = [], []
+    for index, row in enumerate(islice(latest_rows(path, _Row), 40)):
         content = row.message.content
         for block in [_Block("text", content)] if isinstance(content, str) else content:
-            if index == 0 and block.text.startswith("[Request interrupted by user"):
-                return row.timestamp.timestamp(), []
-            if block.type == "tool_result":
-                ended[block.tool_use_id] = row.timestamp.timestamp()
-            elif block.type == "tool_use" and block.id in ended:
-                results.append((call_of(block.name, block.input, block.id), ended[block.id]))
-    return None, results
+            match block:
+                case _Block(text=text) if index == 0 and text.startswith("[Request interrupted by user"):
+                    return _Transcript(interrupted_at=row.timestamp.timestamp())
+                case _Block(type="tool_result"):
+                    results[block.tool_use_id] = row.timestamp.timestamp()
+                case _Block(type="tool_use") if block.id in results:
+                    ended.append((call_of(block.name, block.input, block.id), results[block.id]))
+                case _Block(type="tool_use", name="Bash", input={"command": str(command)}):
+                    pending.append((call_of(block.name, block.input, block.id), command))
+    return _Transcript(None, tuple(ended), tuple(pending))

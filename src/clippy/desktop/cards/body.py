@@ -10,6 +10,7 @@ from clippy.desktop.cards.widgets import Button, Kind
 from clippy.desktop.theme import CARD_WIDTH, Theme
 
 SCROLL_BAR = 10
+TEXT_WIDTH = CARD_WIDTH - 2 - SCROLL_BAR
 LEAST_HEIGHT = 72
 LONG_WORD = 2000
 
@@ -60,7 +61,7 @@ def document_body(document: QTextDocument, name: str, theme: Theme) -> Body:
     view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
     # One width, with or without the scroll bar: a long text is laid out once, and never cut off at the side.
     view.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
-    view.setLineWrapColumnOrWidth(CARD_WIDTH - 2 - SCROLL_BAR)
+    view.setLineWrapColumnOrWidth(TEXT_WIDTH)
     # Looking for a word's end is quadratic in a very long word.
     longest_word = max(map(len, document.toRawText().split()), default=0)
     modes = QTextOption.WrapMode
