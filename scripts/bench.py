@@ -49,16 +49,16 @@ def serve_nothing(listener: socket.socket) -> None:
             link.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
 
 
-def hook_ratio(home: Home, what: str, target: float) -> None:
+def hook_ratio(home: Home, what: str, target: float, agent: str = "claude") -> None:
     """Both run as an agent runs a hook, through `sh -c`, and take turns so that they share any noise."""
-    path = home.root / f"bare{target}.sock"
+    path = home.root / f"{agent}{target}.sock"
     listener = socket.create_server(str(path), family=socket.AF_UNIX)
     threading.Thread(target=serve_nothing, args=[listener], daemon=True).start()
     bare = f"curl -s --unix-socket {path} --data-binary @- http://localhost/hook || true"
-    commands = (hook_command(home.paths, "claude", "PreToolUse"), bare)
+    commands = (hook_command(home.paths, agent, "PreToolUse"), bare)
     runs = []
     for number in range(HOOK_RUNS):
-        payload = json.dumps(bash(f"make {number}", "PreToolUse", session_id="s0", tool_use_id=str(number))).encode()
+        payload = json.dumps(bash(f"make {number}", "PreToolUse", session_id=agent, tool_use_id=str(number))).encode()
         runs.append([timed(["sh", "-c", command], home, payload) for command in commands])
     ours, theirs = map(median, zip(*runs, strict=True))
     report(what, ours / theirs, "x", target, f"{ours:.1f} ms against {theirs:.1f} ms")
@@ -119,7 +119,8 @@ def main() -> None:
         processes = [desktop, *desktop.children(recursive=True)]
         report("PSS, hidden", pss(processes), "MiB", 90)
         report(f"CPU, hidden, {SESSIONS} sessions", cpu(processes, HIDDEN_SECS), "%", 0.1)
-        hook_ratio(home, "Passive hook, Clippy running", 1.25)
+        for agent in ("claude", "codex"):
+            hook_ratio(home, f"Passive hook, Clippy running, {agent}", 1.25, agent)
         report("clippy status, median", median(timed([CLIPPY, "status"], home) for _ in range(STATUS_RUNS)), "ms", 150)
         card_latency(home, screen)
         home.ask(captured("PermissionRequest-ExitPlanMode", session_id="s0"))

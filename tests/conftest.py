@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 from tests.kit.claude import BINARY, Claude
+from tests.kit.codex import BINARY as CODEX_BINARY
+from tests.kit.codex import Codex
 from tests.kit.home import Home
 from tests.kit.screen import Screen
 from tests.kit.tmux import Tmux
@@ -60,3 +62,13 @@ def claude(home):
     home.ok("hooks", "install", "--agent", "claude")
     yield claude
     claude.model.close()
+
+
+@pytest.fixture
+def codex(home, request):
+    """The real Codex, with Clippy's hooks installed but not yet trusted. The parameter turns its server on."""
+    (home.bin / "codex").symlink_to(CODEX_BINARY)
+    codex = Codex(home.env, home.project, server=getattr(request, "param", False))
+    home.ok("hooks", "install", "--agent", "codex")
+    yield codex
+    codex.close()

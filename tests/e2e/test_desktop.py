@@ -55,6 +55,12 @@ def test_a_first_start_offers_the_install_and_edits_only_when_asked(home, screen
     screen.find("Install hooks")
     assert not home.settings_json.exists()
     screen.click("Install hooks")
+    screen.find("Claude Code: ready.")
+    screen.click("Send a test card")
+    screen.click("Allow")
+    screen.find("Test card")
+    assert [session.id for session in home.client.snapshot().sessions] == ["s1"]
+    screen.click("Got it")
     screen.wait(lambda state: not state["card"])
     assert "Claude Code: installed" in home.ok("hooks", "status")
 

@@ -72,4 +72,5 @@ class Pane:
     def submit(self, text):
         self.paste(text)
         self.sees(text)
+        time.sleep(0.15)  # Codex takes an Enter that follows at once for part of the paste
         self.press("Enter")

@@ -1,7 +1,8 @@
 """The installs that Clippy offers when it starts."""
 
 from clippy.agents.protocol import Agent
-from clippy.agents.registry import AGENTS, DEFAULT
+from clippy.agents.readiness import readiness
+from clippy.agents.registry import AGENTS, DEFAULT, agent_named
 from clippy.model import ClippyError
 from clippy.model.setup import SetupOffer
 from clippy.store.paths import Paths
@@ -15,11 +16,14 @@ def setup_offers(paths: Paths) -> list[SetupOffer]:
     return [offer for agent in agents_here(paths) if (offer := _offer(agent, paths))]
 
 
-def accept_offer(paths: Paths, offer: SetupOffer) -> None:
-    change = AGENTS[offer.agent].setup(paths).install(replace_original=offer.replaces_original)
+def accept_offer(paths: Paths, offer: SetupOffer) -> list[str]:
+    """Make the install that was shown, and say how ready the agent now is."""
+    agent = agent_named(offer.agent)
+    change = agent.setup(paths).install(replace_original=offer.replaces_original)
     if change.diff not in ("", offer.diff):
         raise ClippyError(f"{change.place} has changed since this was shown: run `clippy hooks install`.")
     change.apply()
+    return readiness(agent, paths)
 
 
 def _offer(agent: Agent, paths: Paths) -> SetupOffer | None:

@@ -11,6 +11,7 @@ from clippy.model.actions import McpCall, ToolCall
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 T = TypeVar("T")
+NO_REASON = "The user denied this in Clippy."
 
 
 def lenient(raw: Mapping[str, Any], shape: type[Shape]) -> Shape:

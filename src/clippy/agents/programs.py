@@ -17,6 +17,7 @@ def find_program(name: str) -> str | None:
 
 
 def program_version(name: str) -> Version | None:
+    """`name` may be a path."""
     if not (program := find_program(name)):
         return None
     try:

@@ -7,6 +7,7 @@ from clippy.hooks.change import Change, HookStatus
 from clippy.model.answers import Decision
 from clippy.model.events import Event, Request, Sender, Sighting
 from clippy.model.findings import Finding
+from clippy.model.settings import Settings
 from clippy.store.paths import Paths
 
 PROBE = "clippy_probe"  # a body with this key alone is echoed, and touches no session
@@ -24,6 +25,8 @@ class HookCall:
 
 class Host(Protocol):
     """The daemon, as a listener sees it."""
+
+    settings: Settings
 
     def report(self, sender: Sender, event: Event) -> None: ...
 

@@ -1,6 +1,14 @@
 from clippy.agents.claude import Claude
+from clippy.agents.codex import Codex
 from clippy.agents.protocol import Agent
+from clippy.model import ClippyError
 
-_ALL: tuple[Agent, ...] = (Claude(),)
+_ALL: tuple[Agent, ...] = (Claude(), Codex())
 AGENTS = {agent.name: agent for agent in _ALL}
 DEFAULT = _ALL[0]  # the original app's hooks may name no source
+
+
+def agent_named(name: str) -> Agent:
+    if name not in AGENTS:
+        raise ClippyError(f"There is no agent named {name}: choose from {', '.join(AGENTS)}.")
+    return AGENTS[name]

@@ -1,4 +1,4 @@
-"""Reading the end of a transcript. It blocks, and gives nothing where the file is missing or odd."""
+"""Reading a JSON Lines transcript from either end. It blocks, and gives nothing where the file is missing or odd."""
 
 import os
 from collections.abc import Iterator
@@ -9,17 +9,35 @@ from typing import TypeVar
 import msgspec
 
 Row = TypeVar("Row")
-TAIL_BYTES = 512 * 1024
+TAIL_BYTES = 4 * 1024 * 1024
+FIRST_BLOCK_BYTES = 16 * 1024
 
 
-def latest_rows(path: str, shape: type[Row], tail: int = TAIL_BYTES) -> Iterator[Row]:
-    """The rows near the end of a JSON Lines file that fit `shape`, newest first."""
-    lines = []
+def latest_rows(path: str, shape: type[Row], containing: bytes = b"", tail: int = TAIL_BYTES) -> Iterator[Row]:
+    """The rows in the last `tail` bytes that fit `shape`, newest first. Only as much is read as is asked for."""
+    for line in _lines_backwards(path, tail):
+        if containing in line:
+            with suppress(ValueError, RecursionError):
+                yield msgspec.json.decode(line, type=shape)
+
+
+def first_row(path: str, shape: type[Row]) -> Row | None:
+    with suppress(OSError, ValueError, RecursionError):
+        if Path(path).is_file():
+            with Path(path).open("rb") as file:
+                return msgspec.json.decode(file.readline(TAIL_BYTES), type=shape)
+    return None
+
+
+def _lines_backwards(path: str, tail: int) -> Iterator[bytes]:
     with suppress(OSError, ValueError):
         if Path(path).is_file():
             with Path(path).open("rb") as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - tail))
-                lines = file.read(tail).split(b"\n")
-    for line in reversed(lines):
-        with suppress(ValueError, RecursionError):
-            yield msgspec.json.decode(line, type=shape)
+                end = file.seek(0, os.SEEK_END)
+                floor, block, unfinished = max(0, end - tail), FIRST_BLOCK_BYTES, b""
+                while end > floor:
+                    start = file.seek(max(floor, end - block))
+                    unfinished, *lines = (file.read(end - start) + unfinished).split(b"\n")
+                    yield from reversed(lines)
+                    end, block = start, min(2 * block, TAIL_BYTES // 4)
+                yield unfinished

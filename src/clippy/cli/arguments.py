@@ -42,7 +42,7 @@ def parser() -> ArgumentParser:
     command("quit", "start:quit_clippy", "stop Clippy; open requests go back to their terminals")
 
     hooks = command("hooks", "hooks:hooks", "connect Clippy to your agents, or disconnect it")
-    hooks.add_argument("action", choices=["install", "uninstall", "status"])
+    hooks.add_argument("action", choices=["install", "uninstall", "status", "test"])
     hooks.add_argument("--agent", metavar="NAME", help="only this agent")
     flag(hooks, "--dry-run", "print the diff and change nothing")
     flag(hooks, "--replace-original", "take out the original Clippy app's hooks while installing")
@@ -65,6 +65,8 @@ def parser() -> ArgumentParser:
     )
     flag(answer, "--stop", "with deny: end the agent's turn too")
     answer.add_argument("--mode", type=_text, default="", help="with allow on a plan: the mode to go on in")
+
+    flag(command("doctor", "doctor:doctor", "check the whole set-up, and say how to mend it"), "--json", "print JSON")
 
     demo = command("demo", "demo:demo", "play a session in a throwaway home, with no agent and no install")
     flag(demo, "--auto", "press the cards' buttons and check every reply")

@@ -2,32 +2,59 @@ import sys
 
 from clippy.agents.offers import agents_here
 from clippy.agents.protocol import Agent
-from clippy.agents.registry import AGENTS
+from clippy.agents.readiness import readiness
+from clippy.agents.registry import agent_named
 from clippy.cli.output import confirm, is_interactive, print_diff, warn
+from clippy.client.calls import Client
 from clippy.hooks.change import Change
 from clippy.model import ClippyError
 from clippy.store.paths import Paths
 
 
 def hooks(action: str, agent: str | None, dry_run: bool, replace_original: bool) -> None:
-    if agent is not None and agent not in AGENTS:
-        warn(f"There is no agent named {agent}: choose from {', '.join(AGENTS)}.")
-        sys.exit(2)
     paths = Paths.find()
-    failed = False
-    for each in [AGENTS[agent]] if agent else agents_here(paths):
+    try:
+        named = [agent_named(agent)] if agent is not None else []
+    except ClippyError as error:
+        warn(str(error))
+        sys.exit(2)
+    agents, done = named or agents_here(paths), []
+    for each in agents:
         try:
             if action == "status":
                 _status(each, paths)
+            elif action == "test":
+                _test(each, paths)
             elif action == "install":
                 _install(each, paths, dry_run, replace_original)
             else:
                 _carry_out(each, each.setup(paths).uninstall(), dry_run, "hooks removed from", "no hooks of ours in")
+            done.append(each)
         except ClippyError as error:  # one agent's broken file must not hold up the others
             warn(str(error))
-            failed = True
-    if failed:
+    if action == "install" and done and not dry_run:
+        _conclude(done, paths)
+    if done != agents:
         sys.exit(1)
+
+
+def _conclude(agents: list[Agent], paths: Paths) -> None:
+    print()
+    for agent in agents:
+        print("\n  ".join(readiness(agent, paths)))
+    if not (is_interactive() and Client(paths).is_running()):
+        print("With Clippy running, `clippy hooks test` sends a test card through the installed hook.")
+    elif confirm("Send a test card through the installed hook?"):
+        _test(agents[0], paths)
+
+
+def _test(agent: Agent, paths: Paths) -> None:
+    Client(paths).snapshot()  # says so if Clippy is not running
+    setup = agent.setup(paths)
+    if not setup.status().installed:
+        raise ClippyError(f"{agent.label} has no hooks of ours: run `clippy hooks install`.")
+    print(f"{agent.label}: sending a test card. Look for the paperclip, or in `clippy inbox --watch`.", flush=True)
+    print(f"  {setup.send_test_card()}")
 
 
 def _status(agent: Agent, paths: Paths) -> None:

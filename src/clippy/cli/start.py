@@ -1,7 +1,9 @@
 """`clippy`, `clippy daemon` and `clippy quit`."""
 
 import signal
+import time
 from contextlib import suppress
+from threading import Thread
 
 from clippy.cli.output import confirm, is_interactive, print_diff, warn
 from clippy.cli.signals import treat_as_ctrl_c
@@ -63,12 +65,20 @@ def _stand_in(client: Client, reason: str) -> None:
             print_diff(offer.diff)
             try:
                 if confirm("Install the hooks?"):
-                    client.accept(offer)
+                    print("\n  ".join(client.accept(offer)))
+                    if confirm("Send a test card to the inbox?"):
+                        Thread(target=_send_test_card, args=[client, offer.agent], daemon=True).start()
             except ClippyError as error:
                 reason = str(error)
         else:
             reason += f" {offer.explanation}"
     open_inbox(client, reason)
+
+
+def _send_test_card(client: Client, agent: str) -> None:
+    time.sleep(1)  # for the inbox to open: a blocking request is held only while someone watches
+    with suppress(ClippyError):
+        client.send_test_card(agent)
 
 
 def daemon() -> None:

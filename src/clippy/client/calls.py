@@ -12,13 +12,14 @@ from msgspec.structs import replace
 
 from clippy.model import ClippyError
 from clippy.model.answers import Answer
+from clippy.model.findings import Finding
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
 from clippy.store.paths import Paths
 
 T = TypeVar("T")
 TIMEOUT_SECS = 5
-SETUP_TIMEOUT_SECS = 120  # it runs the agents' own programs
+SETUP_TIMEOUT_SECS = 300  # it runs the agents' own programs, or waits for a person
 
 
 class NotRunning(ClippyError):
@@ -69,8 +70,15 @@ class Client:
     def setup_offers(self) -> list[SetupOffer]:
         return self._call("GET", "/setup", list[SetupOffer], timeout=SETUP_TIMEOUT_SECS)
 
-    def accept(self, offer: SetupOffer) -> None:
-        self._call("POST", "/setup", object, offer, timeout=SETUP_TIMEOUT_SECS)
+    def accept(self, offer: SetupOffer) -> list[str]:
+        """Says how ready the agent now is: a verdict, then the steps and notes."""
+        return self._call("POST", "/setup", list[str], offer, timeout=SETUP_TIMEOUT_SECS)
+
+    def send_test_card(self, agent: str) -> str:
+        return self._call("POST", "/test-card", str, agent, timeout=SETUP_TIMEOUT_SECS)
+
+    def port_finding(self) -> Finding:
+        return self._call("GET", "/port", Finding)
 
     def quit(self) -> None:
         self._call("POST", "/quit", object)

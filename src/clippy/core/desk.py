@@ -1,5 +1,6 @@
 """The one place where sessions, requests and answers meet."""
 
+import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -62,18 +63,19 @@ class Desk:
                     self._cleared.appendleft(record)
                 self._drop(session_id)
             case events.Prompted(by_person=True):
-                self._clear_told(record, "cleared by a new prompt")
+                # Held requests stay: a prompt can be queued behind an open dialog.
+                self._close(self._inbox.of(session_id, lambda e: e.is_news or e.is_detached), "cleared by a new prompt")
             case events.ToolStarted() | events.Worked() if not sender.subagent:
-                self._clear_told(record, BACK_AT_WORK)
+                self._clear_news(record, BACK_AT_WORK)
             case events.ToolEnded(call):
                 self._close(self._about(record, call, sender.subagent), IN_TERMINAL)
             case events.SubagentEnded() if sender.subagent:
                 self._close(self._inbox.of(session_id, lambda e: e.subagent == sender.subagent), "ended with its task")
             case events.Paused() | events.Interrupted():
                 self._end_turn(record)
-            case events.Finished(reply):
-                self._end_turn(record, with_subagent_dialogs=True)
-                self._tell(record, Review("Done. Your turn", reply), now)
+            case events.Finished(reply, title):
+                self._end_turn(record)
+                self._tell(record, Review(title, reply), now)
             case events.Failed(message):
                 self._end_turn(record)
                 self._tell(record, Notice("Stopped by an error", message), now)
@@ -83,7 +85,12 @@ class Desk:
                 self._tell(record, Notice("Waiting for your input", message), now)
             case events.DialogOpened():
                 self._note_dialog(record, event, sender.subagent, now)
-        record.move(event)
+            case events.DialogClosed(call):
+                self._close(self._inbox.of(session_id, lambda e: e.call == call), IN_TERMINAL)
+            case events.Undelivered(why, words):
+                card = Notice(f"Your words did not arrive: {why}", words, verbatim=True)
+                self._open(Entry(self._new_id(), session_id, card, now, lasting=True), now)
+        record.move(event, by_subagent=bool(sender.subagent))
 
     def ask(self, sender: Sender, request: Request, now: float) -> str:
         """Open a request and return its id."""
@@ -92,18 +99,22 @@ class Desk:
         if not self._attended(record) or self._is_twin(entry, request):
             self._replies.append(Reply(entry.id, None))
             return entry.id
-        record.move(events.Worked(record.activity if record.state is State.WORKING else "working…"))
+        working = events.Worked(record.activity if record.state is State.WORKING else "working…")
+        record.move(working, by_subagent=bool(sender.subagent))
         if not sender.subagent:
-            self._clear_told(record, BACK_AT_WORK)
-        entry.call = record.claim(request.call)
-        self._inbox.add(entry)
+            self._clear_news(record, BACK_AT_WORK)
+        if request.hold is not Hold.DETACHED:
+            entry.call = record.claim(request.call)
         if request.hold is Hold.SHARED:
             entry.dialog_since = now
-        else:
+            notices = self._inbox.of(sender.session_id, lambda e: e.call == entry.call and not e.request)
+            self._close(notices if request.call.id else (), "replaced by a card that can answer it")
+        elif request.hold is Hold.BLOCKING:
             is_approval = isinstance(request.card, Approval)
-            entry.deadline = now + (
-                self.settings.approval_hold_secs if is_approval else self.settings.question_hold_secs
-            )
+            seconds = self.settings.approval_hold_secs if is_approval else self.settings.question_hold_secs
+            entry.last_deadline = now + (request.limit_secs or math.inf)
+            entry.deadline = min(now + seconds, entry.last_deadline)
+        self._inbox.add(entry)
         if request.hold is Hold.BLOCKING and not self._watched:
             self._nudge(self._hand_back(entry, "handed back to the terminal, as nobody was watching", now), now)
         else:
@@ -129,6 +140,8 @@ class Desk:
                     self._close(same, IN_TERMINAL)
             case events.SeenAtRest() if record.state is State.WORKING and not record.paused and record.heard_at < then:
                 self.report(record.sender, events.Interrupted("ready"), now)
+            case events.SeenFailure(message) if record.state is State.WORKING and record.heard_at < then:
+                self.report(record.sender, events.Failed(message), now)
             case events.SeenAtWork() if record.state is State.DONE and record.heard_at < then:
                 self.report(record.sender, events.Worked("thinking…"), now)  # on a prompt that was queued
 
@@ -155,7 +168,7 @@ class Desk:
         outcome = outcome_of(answer, entry.card)
         if not isinstance(answer, Terminal | Dismiss):
             self._close([entry], outcome, answer)
-        elif not entry.blocks_agent:
+        elif entry.is_detached or not entry.blocks_agent:
             self._close([entry], outcome)
         else:
             notice = self._hand_back(entry, outcome, now) if entry.request else entry
@@ -167,7 +180,7 @@ class Desk:
     def extend(self, item_id: str, now: float) -> None:
         """The person is typing on this card."""
         if (entry := self._inbox.get(item_id)) and entry.deadline is not None and now < entry.deadline:
-            entry.deadline = max(entry.deadline, now + TYPING_GRACE_SECS)
+            entry.deadline = min(max(entry.deadline, now + TYPING_GRACE_SECS), entry.last_deadline)
 
     def later(self, session_id: str, now: float) -> None:
         """Hide a buddy until its next nudge. Nothing may count down behind a hidden card."""
@@ -260,13 +273,10 @@ class Desk:
         working = record.state is State.WORKING and not self._inbox.of(record.sender.session_id)
         return record.heard_at + (SWEEP_WORKING_SECS if working else SWEEP_WAITING_SECS)
 
-    def _end_turn(self, record: Record, *, with_subagent_dialogs: bool = False) -> None:
-        """Subagents outlive their parent's turn, and so do their holds."""
-
-        def is_over(entry: Entry) -> bool:
-            return entry.blocks_agent and (not entry.subagent or (with_subagent_dialogs and not entry.request))
-
-        self._close(self._inbox.of(record.sender.session_id, is_over), "ended with its turn")
+    def _end_turn(self, record: Record) -> None:
+        """Subagents outlive their parent's turn, and so do their requests."""
+        over = self._inbox.of(record.sender.session_id, lambda e: e.blocks_agent and not (e.subagent or e.is_detached))
+        self._close(over, "ended with its turn")
 
     # Entries
 
@@ -289,19 +299,20 @@ class Desk:
         if not self._attended(record):
             return
         session_id = record.sender.session_id
-        earlier = self._inbox.of(session_id, lambda e: not e.blocks_agent)
+        earlier = self._inbox.of(session_id, lambda e: e.is_news)
         if record.state is not State.WORKING and any(entry.card == card for entry in earlier):
             return  # the same event, through a second door
         self._close(earlier, "replaced by a newer one")
         self._open(Entry(self._new_id(), session_id, card, now), now)
 
-    def _clear_told(self, record: Record, outcome: str) -> None:
-        """Requests stay: a prompt can be queued behind an open dialog."""
-        self._close(self._inbox.of(record.sender.session_id, lambda e: not e.blocks_agent), outcome)
+    def _clear_news(self, record: Record, outcome: str) -> None:
+        self._close(self._inbox.of(record.sender.session_id, lambda e: e.is_news), outcome)
 
     def _note_dialog(self, record: Record, dialog: events.DialogOpened, subagent: str, now: float) -> None:
         session_id = record.sender.session_id
-        known = self._inbox.of(session_id, lambda e: e.blocks_agent and dialog.call in (None, e.call))
+        known = self._inbox.of(
+            session_id, lambda e: e.blocks_agent and not e.is_detached and dialog.call in (None, e.call)
+        )
         if self._attended(record) and not known:
             card = Notice(dialog.title, dialog.detail)
             self._open(
@@ -315,7 +326,7 @@ class Desk:
     def _hand_back(self, held: Entry, outcome: str, now: float) -> Entry:
         """Let go with no decision. The notice has a new id, so a late answer to the request cannot land on it."""
         self._close([held], outcome)
-        card = Notice(f"Waiting in the terminal: {held.card.title}", held.card.detail, verbatim=True)
+        card = Notice(f"The prompt is in the terminal: {held.card.title}", held.card.detail, verbatim=True)
         notice = Entry(self._new_id(), held.session_id, card, now, call=held.call, subagent=held.subagent)
         notice.dialog_since = now if held.dialog_since is None else held.dialog_since
         self._inbox.add(notice)

@@ -1,10 +1,11 @@
 """What waits for the person, in what order, and what became of the rest."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from clippy.model.cards import Card, Notice, Review
-from clippy.model.events import Call, Request
+from clippy.model.events import Call, Hold, Request
 
 REMEMBERED_OUTCOMES = 2000
 
@@ -18,15 +19,26 @@ class Entry:
     nudge_at: float | None = None
     request: Request | None = None  # set while the agent waits on Clippy
     deadline: float | None = None
+    last_deadline: float = math.inf  # typing cannot move the deadline past this
     dialog_since: float | None = None  # set while the terminal shows a dialog for it
     call: Call | None = None
     subagent: str = ""
     listed: bool = True  # unlisted: the dialog is still open, but the person has put the notice away
+    lasting: bool = False  # only the person can clear it
     tucked: bool = False  # listed, but its buddy stays hidden until the next nudge
 
     @property
     def blocks_agent(self) -> bool:
         return self.request is not None or self.dialog_since is not None
+
+    @property
+    def is_detached(self) -> bool:
+        return self.request is not None and self.request.hold is Hold.DETACHED
+
+    @property
+    def is_news(self) -> bool:
+        """A review, or a notice of how a turn ended."""
+        return not self.blocks_agent and not self.lasting
 
     @property
     def urgency(self) -> tuple[int, float]:

@@ -73,11 +73,13 @@ class Record:
             transcript=sender.transcript or known.transcript,
         )
 
-    def move(self, event: Event) -> None:
-        self.state = NEXT_STATE.get(type(event), self.state)
-        if (activity := activity_of(event)) is not None:
-            self.activity = activity
-            self.tool_failed = isinstance(event, events.ToolEnded)
+    def move(self, event: Event, *, by_subagent: bool) -> None:
+        # A subagent that works on after its parent's turn has ended does not reopen that turn.
+        if not (by_subagent and self.state in (State.DONE, State.FAILED)):
+            self.state = NEXT_STATE.get(type(event), self.state)
+            if (activity := activity_of(event)) is not None:
+                self.activity = activity
+                self.tool_failed = isinstance(event, events.ToolEnded)
         match event:
             case events.Prompted(text, by_person):
                 self.paused = False
@@ -97,7 +99,7 @@ class Record:
     def claim(self, call: Call) -> Call:
         """The running call that a request is about. Identical calls are claimed in the order that they began."""
         for running in self.running.values():
-            if running.fingerprint == call.fingerprint and running.id not in self.asked_about:
+            if call in (running, Call(running.fingerprint)) and running.id not in self.asked_about:
                 self.asked_about.add(running.id)
                 return running
         return call

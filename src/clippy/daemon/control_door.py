@@ -9,18 +9,20 @@ from aiohttp.typedefs import Handler
 from msgspec.structs import replace
 
 from clippy.agents.offers import accept_offer, setup_offers
+from clippy.agents.registry import agent_named
 from clippy.daemon.bodies import MAX_BYTES
 from clippy.daemon.hub import Hub
 from clippy.model import ClippyError
 from clippy.model.answers import Answer
+from clippy.model.findings import Finding
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Update
 from clippy.store.paths import Paths
 
 
 class ControlDoor:
-    def __init__(self, hub: Hub, paths: Paths) -> None:
-        self.hub, self.paths = hub, paths
+    def __init__(self, hub: Hub, paths: Paths, port_finding: Finding) -> None:
+        self.hub, self.paths, self.port_finding = hub, paths, port_finding
 
     def app(self) -> web.Application:
         app = web.Application(middlewares=[_explain], client_max_size=MAX_BYTES)
@@ -34,6 +36,8 @@ class ControlDoor:
                 web.post("/summon", self.summon),
                 web.get("/setup", self.offers),
                 web.post("/setup", self.accept),
+                web.post("/test-card", self.test_card),
+                web.get("/port", self.port),
                 web.post("/quit", self.quit),
             ]
         )
@@ -81,8 +85,14 @@ class ControlDoor:
 
     async def accept(self, request: web.Request) -> web.Response:
         offer = msgspec.json.decode(await request.read(), type=SetupOffer)
-        await asyncio.to_thread(accept_offer, self.paths, offer)
-        return _json(None)
+        return _json(await asyncio.to_thread(accept_offer, self.paths, offer))
+
+    async def test_card(self, request: web.Request) -> web.Response:
+        agent = agent_named(msgspec.json.decode(await request.read(), type=str))
+        return _json(await asyncio.to_thread(lambda: agent.setup(self.paths).send_test_card()))
+
+    async def port(self, _: web.Request) -> web.Response:
+        return _json(self.port_finding)
 
     async def quit(self, _: web.Request) -> web.Response:
         self.hub.stop()

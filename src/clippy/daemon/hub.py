@@ -17,6 +17,7 @@ from clippy.model.snapshot import Snapshot
 
 class Hub:
     def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.desk = Desk(settings, lambda: secrets.token_hex(6))
         self.stopping = asyncio.Event()
         self._holds: dict[str, asyncio.Future[Decision | None]] = {}

@@ -17,6 +17,7 @@ from clippy.daemon.patrol import Patrol
 from clippy.daemon.port_door import port_app
 from clippy.hooks.script import place_script
 from clippy.model import ClippyError
+from clippy.model.findings import Finding, Level
 from clippy.store.files import try_lock
 from clippy.store.paths import Paths
 from clippy.store.settings import load_settings
@@ -64,16 +65,19 @@ async def _serve(paths: Paths, port: int) -> None:
             closing.push_async_callback(made.cleanup)
             return made
 
+        port_finding = Finding(Level.OK, "port", f"listening on {port}" if port else "turned off")
         if port:
             try:
                 await web.TCPSite(await runner(port_app(hub, hook_door)), "127.0.0.1", port).start()
             except OSError as error:
-                why = os.strerror(error.errno or 0)
-                log.warning(f"Port {port} cannot be opened ({why}). Only the original app's hooks need it.")
+                message = f"Port {port} cannot be opened ({os.strerror(error.errno or 0)})"
+                cure = "Only the original app's hooks need it: quit whatever has it, or set CLIPPY_PORT."
+                port_finding = Finding(Level.NOTE, "port", message, cure)
+                log.warning(port_finding.sentence)
         # The control socket comes last: once it answers, everything is ready.
         for path, app in (
             (paths.hook_socket, hook_door.app("socket")),
-            (paths.control_socket, ControlDoor(hub, paths).app()),
+            (paths.control_socket, ControlDoor(hub, paths, port_finding).app()),
         ):
             await web.UnixSite(await runner(app), path, backlog=1024).start()
             closing.callback(path.unlink, missing_ok=True)

@@ -1,7 +1,7 @@
 from pathlib import PurePath
 
 from clippy.describe.text import one_line
-from clippy.model.actions import Action, Command, Edit, Fetch, McpCall, ToolCall, Write
+from clippy.model.actions import Action, Command, Edit, Fetch, McpCall, Patch, ToolCall, Write
 
 ACTIVITY_CHARS = 80
 
@@ -14,6 +14,8 @@ def activity(action: Action) -> str:
             line = f"Editing {PurePath(path).name}"
         case Write(path):
             line = f"Writing {PurePath(path).name}"
+        case Patch(files):
+            line = f"Editing {', '.join(PurePath(file.path).name for file in files)}"
         case Fetch(url):
             line = f"Fetching {url}"
         case McpCall(server, tool):

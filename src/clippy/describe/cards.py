@@ -5,9 +5,10 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from clippy.describe.diffs import file_change
+from clippy.describe.patches import patch_evidence
 from clippy.describe.risks import command_risks, secret_risks, write_risks
 from clippy.describe.text import as_json, one_line
-from clippy.model.actions import Action, Command, Edit, Fetch, McpCall, ToolCall, Write
+from clippy.model.actions import Action, Command, Edit, Fetch, McpCall, Patch, ToolCall, Write
 from clippy.model.cards import Approval, Evidence, Question, Questions
 
 TITLE_CHARS = 160
@@ -28,6 +29,10 @@ def _approval(action: Action, cwd: str, project: str) -> Approval:
         case Edit(path) | Write(path):
             title = f"{'Edit' if isinstance(action, Edit) else 'Write'} {PurePath(path).name}?"
             return Approval(title, (file_change(action, cwd),), risks=write_risks([path], project))
+        case Patch(files, reason):
+            paths = [str(PurePath(cwd, path)) for file in files for path in (file.path, file.new_path) if path]
+            title = f"Change {PurePath(files[0].path).name if len(files) == 1 else f'{len(files)} files'}?"
+            return Approval(title, patch_evidence(files, cwd), reason, write_risks(paths, project))
         case Fetch(url, reason):
             return Approval("Fetch this page?", (Evidence(url),), reason)
         case McpCall(server, tool, arguments):

@@ -4,6 +4,7 @@ import difflib
 import re
 from pathlib import Path
 
+from clippy.describe.text import exact_line
 from clippy.model.actions import Edit, Write
 from clippy.model.cards import Evidence
 
@@ -68,8 +69,7 @@ def unified(before: str | None, after: str | None, path: str) -> str:
     skipped, trimmed = max(0, head - CONTEXT), max(0, tail - CONTEXT)
     old, new = old[skipped : len(old) - trimmed], new[skipped : len(new) - trimmed]
 
-    name = path.replace("\n", "\\n")
-    rows = [f"--- {'/dev/null' if before is None else name}\n", f"+++ {'/dev/null' if after is None else name}\n"]
+    rows = [diff_header(None if before is None else path, None if after is None else path)]
     if min(len(old), len(new)) > MAX_COMPARED_LINES:
         rows.append(_hunk(skipped, len(old), skipped, len(new)))
         rows += ["-" + line for line in old] + ["+" + line for line in new]
@@ -81,6 +81,11 @@ def unified(before: str | None, after: str | None, path: str) -> str:
                 rows += [(" " if tag == "equal" else "-") + line for line in old[old_from:old_to]]
                 rows += ["+" + line for line in new[new_from:new_to] if tag != "equal"]
     return "".join(row if row.endswith("\n") else row + "\n\\ No newline at end of file\n" for row in rows)[:-1]
+
+
+def diff_header(old: str | None, new: str | None) -> str:
+    """Always two lines, whatever the names hold."""
+    return f"--- {exact_line(old or '/dev/null')}\n+++ {exact_line(new or '/dev/null')}\n"
 
 
 def _lines(text: str) -> list[str]:

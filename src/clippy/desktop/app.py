@@ -18,7 +18,6 @@ from clippy.desktop.platform import current_platform
 from clippy.desktop.theme import PAPERCLIP_COLOUR, theme_for
 from clippy.desktop.tray import Tray
 from clippy.model import ClippyError
-from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Pose, Session, Snapshot, State
 
 GREETING_MS = 3000
@@ -66,7 +65,7 @@ class Desktop(QObject):
 
         self.link.follow()
         if offer_setup:
-            self.link.call(self.link.client.setup_offers, self._offer)
+            self.presenter.setup.begin()
         self.application.exec()
         signal.set_wakeup_fd(-1)
         if self._error:
@@ -75,10 +74,6 @@ class Desktop(QObject):
     def _end(self, error: ClippyError | None) -> None:
         self._error = error
         self.application.exit()
-
-    def _offer(self, offers: list[SetupOffer]) -> None:
-        self.presenter.offers = offers
-        self._draw()
 
     def _receive(self, snapshot: Snapshot) -> None:
         previous, self.snapshot = self.snapshot, snapshot
@@ -101,7 +96,7 @@ class Desktop(QObject):
         settings, greeting = self.snapshot.settings, self._greeting.isActive()
         counts = Counter(item.session_id for item in self.snapshot.items)
         looks = {s.id: _look(s, counts[s.id], greeting) for s in self.snapshot.sessions if s.visible}
-        if not looks and (greeting or self.presenter.offers):
+        if not looks and (greeting or self.presenter.setup.steps):
             looks[GREETER] = Look(
                 "Clippy", "", PAPERCLIP_COLOUR, "here when you're needed", Pose.WAVE if greeting else Pose.IDLE
             )

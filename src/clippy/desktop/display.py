@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,9 @@ LAST_RESORT = "minimal"  # a Qt platform that always loads
 
 
 class NoDisplay(Exception):
-    pass
+    def __init__(self, why: str, *, is_fault: bool = True) -> None:
+        super().__init__(why)
+        self.is_fault = is_fault  # as opposed to a machine that simply has no screen
 
 
 def open_display(*, offscreen_will_do: bool = False) -> "QApplication":
@@ -37,8 +40,7 @@ def open_display(*, offscreen_will_do: bool = False) -> "QApplication":
     if application.platformName() not in ("offscreen", LAST_RESORT):  # these complain of every window
         qInstallMessageHandler(None)
     if application.platformName() == LAST_RESORT and not offscreen_will_do:
-        display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY") or platforms[0]
-        raise NoDisplay(f"The display {display} cannot be opened: check that it is running and yours.")
+        raise NoDisplay("The display cannot be opened: check that DISPLAY names one that is running and yours.")
     application.setApplicationName("Clippy")
     application.setQuitOnLastWindowClosed(False)
     return application
@@ -50,14 +52,14 @@ def _platforms() -> list[str]:
         return [asked]
     if sys.platform == "darwin":
         if os.environ.get("SSH_CONNECTION"):
-            raise NoDisplay("There is no display in an SSH session.")
+            raise NoDisplay("There is no display in an SSH session.", is_fault=False)
         return ["cocoa"]
     # XWayland comes first: a native Wayland window can neither place itself nor stay on top.
     platforms = [
         name for name, variable in (("xcb", "DISPLAY"), ("wayland", "WAYLAND_DISPLAY")) if os.environ.get(variable)
     ]
     if not platforms:
-        raise NoDisplay("There is no display: neither DISPLAY nor WAYLAND_DISPLAY is set.")
+        raise NoDisplay("There is no display: neither DISPLAY nor WAYLAND_DISPLAY is set.", is_fault=False)
     if platforms == ["xcb"]:
         _load_xcb_plugin()
     return platforms
@@ -75,4 +77,5 @@ def _load_xcb_plugin() -> None:
 
 
 def _missing_library(error: Exception) -> str:
-    return f"Qt cannot load ({error}): install that library, as `make run` does."
+    cause = re.sub(r"(?<!\S)/\S*/", "", str(error))  # the library's name, without its folder
+    return f"Qt cannot load ({cause}): install that library, as `make run` does."

@@ -19,6 +19,7 @@ class Change:
     diff: str  # empty when there is nothing to change
     apply: Callable[[], Path | None]  # gives the backup, if it made one
     notes: tuple[str, ...] = ()  # what the person should know before agreeing
+    moved: int = 0  # other people's hooks that end up at another index
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,19 @@ hold() {
   case $reply in *'{'*) printf '%s\n' "$reply" ;; esac
 }
 
-case $event in
-  PermissionRequest) hold ;;
-  *) post --max-time 1.5 >/dev/null ;;
+tell() { post --max-time 1.5 >/dev/null; }
+
+case $agent:$event in
+  *:PermissionRequest) hold ;;
+  codex:PreToolUse) # its questions come this way
+    payload=$(cat)
+    case $payload in
+      *'"request_user_input"'*) how=hold ;;
+      *) how=tell ;;
+    esac
+    $how <<END
+$payload
+END
+    ;;
+  *) tell ;;
 esac

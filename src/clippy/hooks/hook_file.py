@@ -140,7 +140,10 @@ class HookFile:
             return None if after == before else rewrite(self.paths, self.path, before, after)
 
         diff = "" if after == before else unified(None if before is None else before.decode(), text, str(self.path))
-        return Change(self.path, diff, apply)
+        old, new = (
+            {h for h in handlers(each) if not self.is_ours(h)} for each in ((before or b"{}").decode(), text or "{}")
+        )
+        return Change(self.path, diff, apply, moved=len(new - old))
 
 
 def is_original(handler: Handler) -> bool:

@@ -1,6 +1,6 @@
 """What an agent wants to do, in no particular agent's words."""
 
-from typing import Any
+from typing import Any, Literal
 
 from clippy.model import Frozen
 
@@ -23,6 +23,18 @@ class Write(Frozen, frozen=True):
     content: str
 
 
+class FilePatch(Frozen, frozen=True):
+    kind: Literal["add", "delete", "edit"]
+    path: str
+    text: str = ""  # an added file's content, or an edit's hunks
+    new_path: str = ""
+
+
+class Patch(Frozen, frozen=True):
+    files: tuple[FilePatch, ...]
+    reason: str = ""
+
+
 class Fetch(Frozen, frozen=True):
     url: str
     reason: str = ""
@@ -41,4 +53,4 @@ class ToolCall(Frozen, frozen=True):
     arguments: Any
 
 
-Action = Command | Edit | Write | Fetch | McpCall | ToolCall
+Action = Command | Edit | Write | Patch | Fetch | McpCall | ToolCall

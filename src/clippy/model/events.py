@@ -29,6 +29,7 @@ class Call(Frozen, frozen=True):
 class Hold(Enum):
     SHARED = auto()  # the terminal shows its own prompt too, and the first answer wins
     BLOCKING = auto()  # the terminal shows nothing until Clippy lets go
+    DETACHED = auto()  # the agent goes on, and takes the answer later as a message
 
 
 class Request(Frozen, frozen=True):
@@ -36,6 +37,7 @@ class Request(Frozen, frozen=True):
     call: Call
     hold: Hold
     door: str = ""
+    limit_secs: float | None = None  # the longest that the agent bears a blocking hold
 
 
 class Heard(Frozen, frozen=True):
@@ -79,6 +81,7 @@ class SubagentEnded(Frozen, frozen=True):
 
 class Finished(Frozen, frozen=True):
     reply: str
+    title: str = "Done. Your turn"
 
 
 class Paused(Frozen, frozen=True):
@@ -107,6 +110,24 @@ class DialogOpened(Frozen, frozen=True):
     call: Call | None = None
 
 
+class DialogClosed(Frozen, frozen=True):
+    call: Call
+
+
+class Undelivered(Frozen, frozen=True):
+    """The person's words did not reach the agent."""
+
+    why: str
+    words: str
+
+
+class SeenFailure(Frozen, frozen=True):
+    """The agent's own files say that its turn died `seconds` ago."""
+
+    message: str
+    seconds: float
+
+
 class SeenNoDialog(Frozen, frozen=True):
     """The agent's own files say that its terminal has shown no dialog for `seconds`."""
 
@@ -132,7 +153,7 @@ class SeenAtWork(Frozen, frozen=True):
     seconds: float
 
 
-Sighting = SeenNoDialog | SeenPastDialog | SeenAtRest | SeenAtWork
+Sighting = SeenNoDialog | SeenPastDialog | SeenAtRest | SeenAtWork | SeenFailure
 Event = (
     Heard
     | Started
@@ -149,4 +170,6 @@ Event = (
     | Interrupted
     | WentIdle
     | DialogOpened
+    | DialogClosed
+    | Undelivered
 )

@@ -16,3 +16,7 @@ class Finding(Frozen, frozen=True):
     check: str
     message: str
     cure: str = ""
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.message.removesuffix('.')}. {self.cure}".strip()

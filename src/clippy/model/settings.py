@@ -13,5 +13,6 @@ class Settings(Frozen, frozen=True):
     approval_hold_secs: Seconds = 60
     question_hold_secs: Seconds = 90
     hold_unattended: bool = False
+    server_holds: bool = True
     theme: Literal["system", "light", "dark"] = "system"
     motion: Literal["system", "full", "reduced"] = "system"

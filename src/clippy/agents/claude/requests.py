@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from clippy.agents.claude.grants import grants
 from clippy.agents.claude.payload import Payload
 from clippy.agents.claude.tools import PLAN, QUESTION, action_of, questions_of
+from clippy.agents.payloads import NO_REASON
 from clippy.describe import cards
 from clippy.model.answers import Allow, Always, Choose, Decision, Deny
 from clippy.model.cards import Mode, Plan, RequestCard
 
 MODES = (Mode("default", "Ask before edits"), Mode("acceptEdits", "Accept edits"), Mode("auto", "Auto mode"))
-NO_REASON = "The user denied this in Clippy."
 
 
 def card_of(payload: Payload) -> RequestCard:

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPen, QPoly
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from clippy.describe.offers import DEAF_SECS
-from clippy.desktop.cards.card import Sheet
 from clippy.desktop.cards.footer import Footer
+from clippy.desktop.cards.sheet import Sheet
 from clippy.desktop.floating import Floating
 from clippy.desktop.geometry import clamp, inside, region_of, screen_around
 from clippy.desktop.platform import Platform

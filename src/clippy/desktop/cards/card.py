@@ -1,11 +1,11 @@
 """What is inside the balloon. Top to bottom: who asks, what for, the evidence, a note box, the buttons."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QVBoxLayout
 
 from clippy.describe.offers import Draft, Offer, note_hint, offers
 from clippy.describe.sessions import who
@@ -14,80 +14,14 @@ from clippy.desktop.cards.body import Body, document_body
 from clippy.desktop.cards.code import code_document
 from clippy.desktop.cards.markdown import markdown_document, plain_document
 from clippy.desktop.cards.questions import questions_body
+from clippy.desktop.cards.sheet import Sheet
 from clippy.desktop.cards.widgets import Button, Kind, Text, elided, row
-from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, GAP, PAPERCLIP_COLOUR, Theme, font
+from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, Theme, font
 from clippy.model import ClippyError
 from clippy.model.cards import Approval, Card, Evidence, Mode, Notice, Plan, Questions, Review
-from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Session
 
 MAX_SHOWN_CHARS = 300_000  # laying out more would freeze the desktop
-
-
-class Sheet(QWidget):
-    reshaped = Signal()
-
-    def __init__(self, theme: Theme, colour: str) -> None:
-        super().__init__()
-        self.theme, self.colour = theme, colour
-        self.body: Body | None = None
-        self.tallest_body = BODY_HEIGHT
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(GAP)
-        self.setFixedWidth(CARD_WIDTH)
-        self.problem = Text("", font(12, bold=True), theme.danger)
-        self.problem.hide()
-
-    def fit(self, room: int) -> None:
-        if self.body:
-            self.body.setFixedHeight(0)
-            self.column.invalidate()
-            self.body.fit(min(self.tallest_body, room - self.column.sizeHint().height()))
-        self.column.invalidate()
-        self.setFixedHeight(self.column.sizeHint().height())
-
-    def complain(self, problem: str) -> None:
-        """Say why a press did not go through, and allow another."""
-        self.setEnabled(True)
-        self.problem.say(one_line(problem, 300))
-        self.problem.show()
-        self.reshaped.emit()
-
-    def add_title(self, title: str, explanation: str = "") -> None:
-        self.setAccessibleName(title)
-        self.column.addWidget(Text(title, font(16, bold=True), self.theme.ink))
-        if explanation:
-            self.column.addWidget(Text(explanation, font(), self.theme.faint))
-
-    def add_body(self, body: Body) -> None:
-        self.body = body
-        self.column.addWidget(body)
-
-    def button(self, label: str, kind: Kind, action: Callable[[], None], small_print: str = "") -> Button:
-        made = Button(label, kind, self.theme, self.colour, small_print)
-        made.clicked.connect(lambda: action())
-        return made
-
-
-class SetupCard(Sheet):
-    accepted = Signal()
-    declined = Signal()
-
-    def __init__(self, offer: SetupOffer, theme: Theme) -> None:
-        super().__init__(theme, PAPERCLIP_COLOUR)
-        self.add_title(offer.title, one_line(offer.explanation, 2000))
-        buttons = [self.button("Got it", Kind.PRIMARY, self.declined.emit)]
-        if offer.diff:
-            change = Evidence(offer.diff.replace("\r\n", "\n"), "diff", offer.place)
-            self.add_body(document_body(code_document([change], theme), "What would change", theme))
-            label = "Replace them" if offer.replaces_original else "Install hooks"
-            buttons = [
-                self.button(label, Kind.PRIMARY, self.accepted.emit),
-                self.button("Not now", Kind.PLAIN, self.declined.emit),
-            ]
-        self.column.addWidget(self.problem)
-        self.column.addLayout(row(*buttons))
 
 
 class ItemCard(Sheet):

@@ -1,7 +1,6 @@
 """Which card is in the balloon, and what its buttons send."""
 
 import time
-from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QRect, QTimer, Signal
 from shiboken6 import isValid
@@ -9,26 +8,28 @@ from shiboken6 import isValid
 from clippy.describe.queue import Queue
 from clippy.describe.sessions import countdown
 from clippy.desktop.cards.balloon import Balloon
-from clippy.desktop.cards.card import ItemCard, SetupCard, Sheet
+from clippy.desktop.cards.card import ItemCard
 from clippy.desktop.cards.footer import Footer
+from clippy.desktop.cards.setup import Setup
 from clippy.desktop.link import Link
 from clippy.desktop.platform import Platform
 from clippy.desktop.theme import Theme
 from clippy.model import ClippyError
-from clippy.model.setup import SetupOffer
+from clippy.model.answers import Answer
 from clippy.model.snapshot import Item, Snapshot
 
 TYPING_SIGNAL_SECS = 1
 
 
 class Presenter(QObject):
-    changed = Signal()  # the queue or the offers, by the person's doing
+    changed = Signal()  # the place in the queue or in the set-up
 
     def __init__(self, platform: Platform, link: Link) -> None:
         super().__init__()
         self.platform, self.link = platform, link
         self.queue = Queue()
-        self.offers: list[SetupOffer] = []
+        self.setup = Setup(link)
+        self.setup.changed.connect(self.changed)
         self.balloon = Balloon(platform)
         self._snapshot, self._received_at = Snapshot(), 0.0
         self._showing: tuple[object, Theme] | None = None
@@ -48,16 +49,16 @@ class Presenter(QObject):
             self.changed.emit()
 
     def show(self, buddy: QRect, theme: Theme) -> None:
-        """An offer steps aside for the inbox, so that no hold is ever without its card."""
+        """Set-up steps aside for the inbox, so that no hold is ever without its card."""
         item = self.queue.current
-        subject = item.id if item else self.offers[0] if self.offers else None
+        subject = item.id if item else self.setup.steps[:1]
         if (subject, theme) != self._showing:
             self._showing = subject, theme
             self._footer = self._make_footer(item, theme) if item else None
             if item:
                 self.balloon.present(self._item_card(item, theme), self._footer, buddy)
-            elif self.offers:
-                self.balloon.present(self._setup_card(self.offers[0], theme), None, buddy)
+            elif self.setup.steps:
+                self.balloon.present(self.setup.sheet(theme), None, buddy)
             else:
                 self.balloon.dismiss()
         elif item and isinstance(self.balloon.sheet, ItemCard):
@@ -65,31 +66,17 @@ class Presenter(QObject):
         self._refresh_footer()
 
     def _item_card(self, item: Item, theme: Theme) -> ItemCard:
-        card = ItemCard(item.card, self._snapshot.session_of(item), self.queue.drafts[item.id], theme)
-        card.answered.connect(lambda answer: self._send(card, lambda: self.link.client.answer(item.id, answer)))
-        card.edited.connect(lambda: self._keep_holding(item))
-        return card
+        def send(answer: Answer) -> None:
+            self.link.call(lambda: self.link.client.answer(item.id, answer), failed=complain)
 
-    def _setup_card(self, offer: SetupOffer, theme: Theme) -> SetupCard:
-        def put_away(_: object = None) -> None:
-            self.offers.remove(offer)
-            self.changed.emit()
-
-        def accept() -> None:
-            card.setEnabled(False)
-            self._send(card, lambda: self.link.client.accept(offer), put_away)
-
-        card = SetupCard(offer, theme)
-        card.accepted.connect(accept)
-        card.declined.connect(put_away)
-        return card
-
-    def _send(self, card: Sheet, work: Callable[[], object], then: Callable[[object], None] = lambda _: None) -> None:
         def complain(error: ClippyError) -> None:
             if isValid(card):
                 card.complain(str(error))
 
-        self.link.call(work, then, complain)
+        card = ItemCard(item.card, self._snapshot.session_of(item), self.queue.drafts[item.id], theme)
+        card.answered.connect(send)
+        card.edited.connect(lambda: self._keep_holding(item))
+        return card
 
     def _keep_holding(self, item: Item) -> None:
         if item.deadline is not None and time.monotonic() - self._typed_at > TYPING_SIGNAL_SECS:

@@ -1,0 +1,23 @@
+"""Codex.
+
+Its *hooks* tell of sessions and can hold a request briefly. The *rollout* has what no hook reports. A session that
+runs in the background *server* can be joined there for a *shared* hold, with the hooks as the fallback.
+"""
+
+from clippy.agents.codex.home import LABEL, NAME
+from clippy.agents.codex.listener import CodexListener
+from clippy.agents.codex.setup import CodexSetup
+from clippy.agents.protocol import Host, Listener, Setup
+from clippy.store.paths import Paths
+
+
+class Codex:
+    name = NAME
+    label = LABEL
+    shell_variables: tuple[str, ...] = ("CODEX_THREAD_ID", "CODEX_TOOL_CALL_ID")
+
+    def setup(self, paths: Paths) -> Setup:
+        return CodexSetup(paths)
+
+    def listener(self, host: Host, paths: Paths) -> Listener:
+        return CodexListener(host, paths)

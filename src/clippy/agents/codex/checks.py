@@ -1,0 +1,108 @@
+"""Whether Codex will run our hooks, asked of Codex itself, and its settings that mean few requests."""
+
+import json
+import subprocess
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from clippy.agents.codex.home import NAME, Home
+from clippy.agents.codex.server import CLIENT, Message
+from clippy.hooks.hook_file import HookFile
+from clippy.hooks.script import hook_command
+from clippy.model.findings import Finding, Level
+
+ASK_SECS = 20
+TRUST_STEP = (
+    "Start `codex`: it opens on “Hooks need review”. Choose “Trust all and continue”, or “Review hooks” to read them "
+    "first; ours run hook.sh. Restart any session that was already open."
+)
+
+
+class _Hook(msgspec.Struct, rename="camel"):
+    enabled: bool
+    trust_status: str
+    command: str | None = None
+
+
+class _Listing(msgspec.Struct):
+    hooks: list[_Hook]
+    warnings: list[str] = []
+
+
+def config_findings(home: Home) -> list[Finding]:
+    try:
+        config = home.config()
+    except ValueError as error:
+        return [Finding(Level.BROKEN, "settings", f"config.toml cannot be read: {error}", "Mend config.toml.")]
+    found = [Finding(Level.OK, "settings", "hooks are switched on")]
+    if config.features.get("hooks", config.features.get("codex_hooks")) is False:
+        found = [
+            Finding(
+                Level.BROKEN,
+                "settings",
+                "hooks are switched off",
+                "Remove `hooks = false` from [features] in config.toml.",
+            )
+        ]
+    if config.approvals_reviewer != "user":
+        message = "automatic review answers approvals in your place, so they make no cards"
+        return [*found, Finding(Level.NOTE, "mode", message, 'Set approvals_reviewer = "user" in config.toml.')]
+    if config.approval_policy == "never" or config.sandbox_mode == "danger-full-access":
+        message = "its approval_policy or sandbox_mode lets it act without asking, so expect few approval cards"
+        return [*found, Finding(Level.NOTE, "mode", message, "`/permissions` in Codex changes that.")]
+    return [*found, Finding(Level.OK, "mode", "it asks before it leaves its sandbox")]
+
+
+def trust_findings(home: Home, file: HookFile, events: Sequence[str]) -> list[Finding]:
+    if (listing := _ask_codex(home)) is None:
+        return [Finding(Level.NOTE, "trust", "Codex could not be asked whether it trusts the hooks", TRUST_STEP)]
+    commands = {hook_command(file.paths, NAME, event) for event in events}
+    ours = [hook for hook in listing.hooks if hook.command in commands]
+    if len(ours) < len(commands):
+        # Codex's own words may quote the file, so they stay out of a report that gets pasted.
+        cure = "Start `codex` to read its warning: one key or hook type that it does not know disables the whole file."
+        why = "it has a warning about hooks.json" if listing.warnings else "hooks may be switched off"
+        return [Finding(Level.BROKEN, "trust", f"Codex loads {len(ours)} of our {len(commands)} hooks: {why}", cure)]
+    if untrusted := sum(hook.trust_status not in ("trusted", "managed") for hook in ours):
+        return [Finding(Level.BROKEN, "trust", f"{untrusted} of our hooks are not trusted yet", TRUST_STEP)]
+    if disabled := sum(not hook.enabled for hook in ours):
+        return [
+            Finding(
+                Level.BROKEN, "trust", f"{disabled} of our hooks are disabled", "Enable them under `/hooks` in Codex."
+            )
+        ]
+    return [Finding(Level.OK, "trust", "Codex says that our hooks are enabled and trusted")]
+
+
+def _ask_codex(home: Home) -> _Listing | None:
+    if not (program := home.program()):
+        return None
+    messages = [
+        {"id": 1, "method": "initialize", "params": CLIENT},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [str(Path.cwd())]}},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with (
+        suppress(OSError, ValueError),
+        subprocess.Popen([program, "app-server"], env=home.environment, **pipes) as server,  # type: ignore[call-overload]
+    ):
+        patience = threading.Timer(ASK_SECS, server.terminate)
+        patience.start()
+        try:
+            server.stdin.write("".join(json.dumps(message) + "\n" for message in messages).encode())
+            server.stdin.flush()
+            for line in server.stdout:
+                match msgspec.json.decode(line, type=Message):
+                    case Message(id=2, result={"data": [listing, *_]}):
+                        return msgspec.convert(listing, _Listing)
+                    case Message(id=2):
+                        break
+        finally:
+            patience.cancel()
+            server.terminate()
+    return None

@@ -1,0 +1,56 @@
+"""Codex's own folder, and what Clippy reads there."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from clippy.agents.payloads import lenient
+from clippy.agents.programs import find_program
+from clippy.hooks.installs import agent_folder
+from clippy.store.paths import Paths
+
+NAME, LABEL = "codex", "Codex"
+
+
+class Config(msgspec.Struct):
+    approvals_reviewer: str = "user"
+    approval_policy: str = ""
+    sandbox_mode: str = ""
+    features: dict[str, Any] = {}
+    profile: str = ""
+    profiles: dict[str, dict[str, Any]] = {}
+
+
+class Home(NamedTuple):
+    folder: Path
+
+    @classmethod
+    def find(cls, paths: Paths, rollout: str = "") -> "Home":
+        match Path(rollout).parts[-5:]:
+            case "sessions", _year, _month, _day, _name:
+                return cls(Path(rollout).parents[4])
+        return cls(agent_folder(paths, NAME, "CODEX_HOME", "~/.codex"))
+
+    @property
+    def server_socket(self) -> Path:
+        return self.folder / "app-server-control" / "app-server-control.sock"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {**os.environ, "CODEX_HOME": str(self.folder)}
+
+    def program(self) -> str | None:
+        """The background server keeps a copy, which helps when a start from the desktop lacks the shell's PATH."""
+        return find_program("codex") or find_program(str(self.folder / "packages/app-server-daemon/current/bin/codex"))
+
+    def config(self) -> Config:
+        """Raises ValueError if it is not TOML."""
+        try:
+            table = tomllib.loads((self.folder / "config.toml").read_text(encoding="utf-8-sig"))
+        except OSError:
+            return Config()
+        config = lenient(table, Config)
+        return lenient(table | config.profiles.get(config.profile, {}), Config)

@@ -1,0 +1,179 @@
+import asyncio
+import time
+from collections import deque
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
+
+from clippy.agents.codex import rollout
+from clippy.agents.codex.home import LABEL, NAME, Home
+from clippy.agents.codex.payload import ASYNC_QUESTION, QUESTION, Payload
+from clippy.agents.codex.process import Runner, runner_of
+from clippy.agents.codex.questions import ANSWER_OPENING, async_card, async_message
+from clippy.agents.codex.queue import queue_message
+from clippy.agents.codex.requests import HOLD_SECS, card_of, reply_to
+from clippy.agents.codex.shared import Guest
+from clippy.agents.payloads import lenient
+from clippy.agents.protocol import Held, HookCall, Host
+from clippy.describe.text import one_line
+from clippy.model import ClippyError, events
+from clippy.model.answers import Choose
+from clippy.model.events import Call, Event, Hold, Request, Sender, Sighting
+from clippy.store.paths import Paths
+
+DISTRUST_SECS = 600  # after a surprise from the server
+JOIN_SECS = 1
+REMEMBERED = 64
+
+
+class CodexListener:
+    def __init__(self, host: Host, paths: Paths) -> None:
+        self.host, self.paths = host, paths
+        self._guests: dict[str, Guest] = {}
+        self._distrusted_until: dict[Path, float] = {}
+        self._calls: deque[Call] = deque(maxlen=16 * REMEMBERED)
+        self._requests: deque[Payload] = deque(maxlen=REMEMBERED)
+        self._terminals: deque[Sender] = deque(maxlen=REMEMBERED)
+        self._errands: set[asyncio.Task[None]] = set()
+
+    async def hear(self, call: HookCall) -> Held | None:
+        payload = lenient(call.payload, Payload)
+        runner, attended = await asyncio.to_thread(_circumstances, call.pid, payload.transcript_path, payload.turn_id)
+        sender = Sender(
+            call.session_id,
+            NAME,
+            LABEL,
+            folder=payload.cwd,
+            pid=call.pid if runner in (Runner.TERMINAL, Runner.EXEC) else None,
+            transcript="" if payload.agent_id else payload.transcript_path,  # a subagent has one of its own
+            subagent=payload.agent_id,
+            attended=attended,
+        )
+        if call.event == "SessionStart":
+            self._end_cleared_session(sender, payload)
+        self.host.report(sender, await _event_of(call.event, payload))
+        if call.event == "PreToolUse":
+            self._calls.append(payload.call)
+
+        match call.event, payload.tool_name:
+            case "PreToolUse", name if name == ASYNC_QUESTION:
+                self._ask_detached(sender, payload)
+            case "PreToolUse", name if name == QUESTION:
+                return await self._hold(sender, payload, runner, call.door)
+            case "PermissionRequest", _:
+                if self.host.settings.hold_unattended or not await asyncio.to_thread(self._is_auto_reviewed, payload):
+                    return await self._hold(sender, payload, runner, call.door)
+        return None
+
+    def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
+        return rollout.sightings(sender.transcript)
+
+    async def _hold(self, sender: Sender, payload: Payload, runner: Runner, door: str) -> Held | None:
+        wants_server = runner is Runner.SERVER and sender.attended and self.host.settings.server_holds
+        if wants_server and (guest := await self._join(sender, payload)):
+            self._requests.append(payload)
+            guest.expect(payload.call)
+            return None
+        request = Request(await asyncio.to_thread(card_of, payload), payload.call, Hold.BLOCKING, door, HOLD_SECS)
+        return Held(self.host.ask(sender, request), partial(reply_to, payload))
+
+    async def _join(self, sender: Sender, payload: Payload) -> Guest | None:
+        socket, thread_id = self._home(payload).server_socket, sender.subagent or sender.session_id
+        guest = self._guests.get(thread_id)
+        if guest is None or guest.leaving:
+            if time.monotonic() < self._distrusted_until.get(socket, 0) or not socket.exists():
+                return None
+            guest = self._guests[thread_id] = Guest(self.host, sender, socket, self._hook_for)
+            self._run(self._see_out(guest, socket))
+        await asyncio.wait([guest.joined], timeout=JOIN_SECS)
+        if not guest.joined.done():
+            guest.give_up()
+        return None if guest.leaving else guest
+
+    async def _see_out(self, guest: Guest, socket: Path) -> None:
+        await asyncio.wait([guest.task])
+        if guest.surprised:
+            self._distrusted_until[socket] = time.monotonic() + DISTRUST_SECS
+        if self._guests.get(guest.thread_id) is guest:
+            del self._guests[guest.thread_id]
+
+    def _hook_for(self, call_id: str) -> Payload | None:
+        """The server names a call by its id, which PreToolUse has and PermissionRequest lacks."""
+        fingerprints = {call.fingerprint for call in self._calls if call.id == call_id}
+        return next((each for each in reversed(self._requests) if each.call.fingerprint in fingerprints), None)
+
+    def _ask_detached(self, sender: Sender, payload: Payload) -> None:
+        card = async_card(payload.tool_input)
+        decision = self.host.ask(sender, Request(card, payload.call, Hold.DETACHED))
+
+        async def deliver() -> None:
+            if isinstance(answer := await decision, Choose):
+                message = async_message(card, answer)
+                try:
+                    await asyncio.to_thread(queue_message, self._home(payload), sender.session_id, message)
+                except ClippyError as why:
+                    self.host.report(sender, events.Undelivered(str(why), message))
+
+        self._run(deliver())
+
+    def _end_cleared_session(self, sender: Sender, payload: Payload) -> None:
+        """`/clear` sends no SessionEnd. Only a terminal's own process tells which session it replaced."""
+        if sender.pid is not None:
+            old = next((each for each in reversed(self._terminals) if each.pid == sender.pid), None)
+            if old and old.session_id != sender.session_id and payload.source == "clear":
+                self.host.report(old, events.Ended(cleared=True))
+            self._terminals.append(sender)
+
+    def _is_auto_reviewed(self, payload: Payload) -> bool:
+        reviewer = rollout.reviewer(payload.transcript_path)
+        with suppress(ValueError):
+            reviewer = reviewer or self._home(payload).config().approvals_reviewer
+        return reviewer not in (None, "user")
+
+    def _home(self, payload: Payload) -> Home:
+        return Home.find(self.paths, payload.transcript_path)
+
+    def _run(self, errand: Coroutine[None, None, None]) -> None:
+        self._errands.add(task := asyncio.create_task(errand))
+        task.add_done_callback(self._errands.discard)
+
+
+@lru_cache(maxsize=256)
+def _circumstances(pid: int | None, transcript: str, _turn_id: str) -> tuple[Runner, bool]:
+    """Who ran the hook, and whether a person attends the session."""
+    runner = runner_of(pid)
+    return runner, runner is Runner.TERMINAL or (runner is not Runner.EXEC and not rollout.began_as_exec(transcript))
+
+
+async def _event_of(name: str, payload: Payload) -> Event:
+    match name:
+        case "SessionStart" if payload.source != "compact" and not payload.agent_id:
+            return events.Started(after_clear=payload.source == "clear")
+        case "SubagentStop":
+            return events.SubagentEnded()
+        case "Stop" | "Interrupt" | "SessionEnd" if payload.agent_id:
+            return events.SubagentEnded()
+        case "SessionEnd":
+            return events.Ended()
+        case "UserPromptSubmit":
+            typed = not payload.agent_id and not payload.prompt.startswith(ANSWER_OPENING)
+            return events.Prompted(payload.prompt, by_person=typed)
+        case "PreToolUse":
+            return events.ToolStarted(payload.call, payload.activity)
+        case "PostToolUse":
+            failed = await asyncio.to_thread(rollout.call_failed, payload.transcript_path, payload.tool_use_id)
+            return events.ToolEnded(payload.call, f"{one_line(payload.tool_name, 60)} failed" if failed else "")
+        case "Stop":
+            if plan := await asyncio.to_thread(rollout.proposed_plan, payload.transcript_path):
+                return events.Finished(
+                    f"{payload.last_assistant_message}\n\n{plan}".strip(), "A plan. Answer it in the terminal"
+                )
+            return events.Finished(payload.last_assistant_message)
+        case "Interrupt":
+            return events.Interrupted()
+        case "PreCompact" if not payload.agent_id:
+            return events.Worked("Compacting the conversation")
+        case "PostCompact" if not payload.agent_id:
+            return events.Compacted(mid_turn=payload.trigger != "manual")
+    return events.Heard()

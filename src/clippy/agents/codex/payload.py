@@ -1,0 +1,51 @@
+"""A Codex hook payload, as a neutral action."""
+
+from typing import Any
+
+import msgspec
+
+from clippy.agents.codex.patch import parse_patch
+from clippy.agents.payloads import fingerprint, other_tool
+from clippy.describe.activity import activity
+from clippy.model.actions import Action, Command, Patch
+from clippy.model.events import Call
+
+QUESTION, ASYNC_QUESTION, PATCH = "request_user_input", "request_user_input_async", "apply_patch"
+
+
+class Payload(msgspec.Struct, frozen=True):
+    cwd: str = ""
+    transcript_path: str = ""
+    turn_id: str = ""
+    agent_id: str = ""
+    source: str = ""
+    trigger: str = ""
+    prompt: str = ""
+    tool_name: str = ""
+    tool_input: Any = {}
+    tool_use_id: str = ""
+    last_assistant_message: str = ""
+
+    @property
+    def call(self) -> Call:
+        match self.tool_name, self.tool_input:
+            # A request adds the model's reason to a command, and trims a patch.
+            case "Bash" | "apply_patch", {"command": str(text)}:
+                return Call(fingerprint(self.tool_name, text.strip()), self.tool_use_id)
+        return Call(fingerprint(self.tool_name, self.tool_input), self.tool_use_id)
+
+    @property
+    def action(self) -> Action:
+        match self.tool_name, self.tool_input:
+            case "Bash" | "apply_patch", {"command": str(text), **options}:
+                reason = str(options.pop("description", None) or "")
+                if self.tool_name == PATCH and not options and (files := parse_patch(text)):
+                    return Patch(files, reason)
+                return Command(text, reason, {str(name): value for name, value in options.items()})
+        return other_tool(self.tool_name, self.tool_input)
+
+    @property
+    def activity(self) -> str:
+        if self.tool_name in (QUESTION, ASYNC_QUESTION):
+            return "Asking a question"
+        return "Starting a subagent" if self.tool_name.endswith("spawn_agent") else activity(self.action)

@@ -1,0 +1,72 @@
+"""A connection to Codex's background server: JSON-RPC over a WebSocket on a Unix socket."""
+
+import asyncio
+import itertools
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+if TYPE_CHECKING:
+    from aiohttp import ClientWebSocketResponse
+
+CLIENT = {"clientInfo": {"name": "clippy", "version": "1"}, "capabilities": {"experimentalApi": True}}
+MAX_MESSAGE_BYTES = 32 * 1024 * 1024
+CALL_SECS = 3
+
+
+class Surprise(Exception):
+    """The server did something that Clippy does not expect. Its interface is experimental."""
+
+
+class Message(msgspec.Struct):
+    id: int | str | None = None
+    method: str = ""
+    params: dict[str, Any] | None = None
+    result: Any = None
+    error: Any = None
+
+
+class Server:
+    """For one task at a time."""
+
+    def __init__(self, socket: "ClientWebSocketResponse[bool]") -> None:
+        self._socket = socket
+        self._ids = itertools.count()
+        self._unread: deque[Message] = deque()
+
+    async def send(self, **message: object) -> None:
+        await self._socket.send_str(msgspec.json.encode(message).decode())
+
+    async def call(self, method: str, **params: object) -> Any:
+        call_id = f"clippy-{next(self._ids)}"
+        await self.send(id=call_id, method=method, params=params)
+        async with asyncio.timeout(CALL_SECS):
+            while (message := await self._read()).id != call_id:
+                self._unread.append(message)
+        if message.error:
+            raise Surprise(f"{method} was refused")
+        return message.result
+
+    async def receive(self) -> Message:
+        return self._unread.popleft() if self._unread else await self._read()
+
+    async def _read(self) -> Message:
+        frame = await self._socket.receive()
+        if not isinstance(frame.data, str):
+            raise Surprise("the connection closed")
+        return msgspec.json.decode(frame.data, type=Message)
+
+
+@asynccontextmanager
+async def connect(path: Path) -> AsyncIterator[Server]:
+    import aiohttp  # only the daemon gets this far
+
+    async with aiohttp.ClientSession(connector=aiohttp.UnixConnector(str(path))) as session:
+        server = Server(await session.ws_connect("http://localhost/", max_msg_size=MAX_MESSAGE_BYTES))
+        await server.call("initialize", **CLIENT)
+        await server.send(method="initialized")
+        yield server

@@ -1,0 +1,145 @@
+"""The shared hold: join a thread in the background server, so that its prompts go to the terminal and to a card."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from clippy.agents.codex.payload import Payload
+from clippy.agents.codex.server import Message, Server, Surprise, connect
+from clippy.agents.codex.server_requests import Prompt, prompt_of
+from clippy.agents.protocol import Host
+from clippy.model import events
+from clippy.model.answers import Decision, Deny
+from clippy.model.events import Call, Hold, Request, Sender
+
+LINGER_SECS = 3  # for a hook's request to follow it, before Clippy leaves the thread
+IN_TERMINAL = "The prompt is in the terminal"
+UNKNOWN_PROMPT = "Codex is asking something there."
+log = logging.getLogger("clippy")
+
+
+@dataclass
+class _Open:
+    call: Call
+    prompt: Prompt | None = None
+    decision: asyncio.Future[Decision | None] | None = None  # until it has been dealt with
+
+
+class Guest:
+    """Clippy's stay in one thread. It is brief, since the server keeps a thread alive while it has a client."""
+
+    def __init__(self, host: Host, sender: Sender, socket: Path, hook_for: Callable[[str], Payload | None]) -> None:
+        self.host, self.sender, self._hook_for = host, sender, hook_for
+        self.thread_id = sender.subagent or sender.session_id
+        self.joined: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self.surprised = self.leaving = self._prompting = False
+        self._parting_reason = ""
+        self._expected: list[Call] = []
+        self._open: dict[object, _Open] = {}
+        self._leave_at = time.monotonic() + LINGER_SECS
+        self.task = asyncio.create_task(self._stay(socket))
+
+    def expect(self, call: Call) -> None:
+        """A hook has been let go, so its request should come from the server."""
+        self._expected.append(call)
+        self._leave_at = time.monotonic() + LINGER_SECS
+
+    def give_up(self) -> None:
+        self.surprised = self.leaving = True
+        self.task.cancel()
+
+    async def _stay(self, socket: Path) -> None:
+        try:
+            async with connect(socket) as server:
+                # Resuming a thread that lives in another process would start a second copy of it here.
+                match await server.call("thread/loaded/list"):
+                    case {"data": [*loaded]} if self.thread_id in loaded:
+                        await server.call("thread/resume", threadId=self.thread_id, excludeTurns=True)
+                        self.joined.set_result(True)
+                        await self._serve(server)
+        except Exception as surprise:  # whatever it was, no card may outlive its way back
+            self.surprised = True
+            log.warning(f"Codex's background server surprised Clippy ({surprise!r}), so hooks take over for now.")
+            self._leave_to_terminal()
+        finally:
+            self.leaving = True
+            if not self.joined.done():
+                self.joined.set_result(False)
+
+    async def _serve(self, server: Server) -> None:
+        while self._open or time.monotonic() < self._leave_at:
+            reading = asyncio.ensure_future(server.receive())
+            awaited: list[asyncio.Future[Any]] = [each.decision for each in self._open.values() if each.decision]
+            timeout = None if self._open else self._leave_at - time.monotonic()
+            await asyncio.wait([reading, *awaited], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+            reading.cancel()
+            await asyncio.wait([reading])
+            if not reading.cancelled():
+                await self._take(server, reading.result())
+            for request_id, each in list(self._open.items()):
+                if each.prompt and each.decision and each.decision.done():
+                    decision, each.decision = each.decision.result(), None
+                    if decision is not None:
+                        await self._reply(server, request_id, each.prompt, decision)
+        self.leaving = True
+        if self._prompting and self._expected:
+            raise Surprise("a prompt opened without a request")
+
+    async def _take(self, server: Server, message: Message) -> None:
+        match message.method, message.params:
+            case "thread/status/changed", {"threadId": self.thread_id, "status": {**status}}:
+                self._prompting = bool(status.get("activeFlags"))
+            case "serverRequest/resolved", {"requestId": int(request_id) | str(request_id)}:
+                if resolved := self._open.pop(request_id, None):
+                    self.host.report(self.sender, events.DialogClosed(resolved.call))
+            case "turn/completed", {"threadId": self.thread_id} if self._parting_reason:
+                reason, self._parting_reason = self._parting_reason, ""
+                await self._give_reason(server, reason)
+            case _, {"threadId": self.thread_id} if message.id is not None:
+                await self._ask(message)
+
+    async def _ask(self, message: Message) -> None:
+        params = message.params or {}
+        item_id = str(params.get("itemId") or f"request-{message.id}")
+        hook = self._hook_for(item_id)
+        call = Call(hook.call.fingerprint if hook else item_id, item_id)
+        del self._expected[:1]
+        opened = self._open[message.id] = _Open(call)
+        opened.prompt = await asyncio.to_thread(prompt_of, message.method, params, hook, self.sender.folder)
+        if opened.prompt:
+            opened.decision = self.host.ask(self.sender, Request(opened.prompt.card, call, Hold.SHARED))
+        else:
+            self.host.report(self.sender, events.DialogOpened(IN_TERMINAL, UNKNOWN_PROMPT, call))
+
+    async def _reply(self, server: Server, request_id: object, prompt: Prompt, decision: Decision) -> None:
+        match decision:
+            case Deny(reason, stop=True):  # stopping throws away whatever was added during the turn
+                self._parting_reason, self._leave_at = reason, time.monotonic() + LINGER_SECS
+            case Deny(reason) if reason:
+                await self._give_reason(server, reason)
+        await server.send(id=request_id, result=prompt.result(decision))
+
+    async def _give_reason(self, server: Server, reason: str) -> None:
+        """A result has no field for it, so it goes into the history that the model reads next."""
+        words = [{"type": "input_text", "text": f"I denied that request. My reason: {reason}"}]
+        try:
+            await server.call(
+                "thread/inject_items",
+                threadId=self.thread_id,
+                items=[{"type": "message", "role": "user", "content": words}],
+            )
+        except (Surprise, TimeoutError):
+            self.host.report(self.sender, events.Undelivered("Codex took the denial only", reason))
+
+    def _leave_to_terminal(self) -> None:
+        """The terminal still has every prompt, so each card becomes a notice."""
+        for each in self._open.values():
+            self.host.report(self.sender, events.DialogClosed(each.call))
+            detail = each.prompt.card.detail if each.prompt else UNKNOWN_PROMPT
+            self.host.report(self.sender, events.DialogOpened(IN_TERMINAL, detail, each.call))
+        for call in self._expected:
+            self.host.report(self.sender, events.DialogOpened(IN_TERMINAL, UNKNOWN_PROMPT, call))

@@ -1,0 +1,31 @@
+"""An agent's findings in full, for the doctor, and in short, for the end of an install."""
+
+import re
+
+from clippy.agents.protocol import Agent
+from clippy.model import ClippyError
+from clippy.model.findings import Finding, Level
+from clippy.store.paths import Paths
+
+
+def findings_of(agent: Agent, paths: Paths) -> list[Finding]:
+    try:
+        return agent.setup(paths).findings()
+    except ClippyError as error:
+        return [Finding(Level.BROKEN, "hooks", without_folders(str(error)))]
+
+
+def without_folders(message: str) -> str:
+    """Our errors open with a file's path. Its folders can hold a person's or a client's name."""
+    return re.sub(r"^/.*?/(?=[^/ ]+\.(?:json5?|toml|sh)\b)", "", message)
+
+
+def readiness(agent: Agent, paths: Paths) -> list[str]:
+    """Ready or the step that is left, then anything else worth knowing."""
+    found = findings_of(agent, paths)
+    steps = [
+        each for each in found if each.level is Level.BROKEN or (each.level is Level.NOTE and each.check == "trust")
+    ]
+    notes = [each for each in found if each.level is Level.NOTE and each not in steps]
+    verdict = "ready." if not steps else "one step left." if len(steps) == 1 else f"{len(steps)} steps left."
+    return [f"{agent.label}: {verdict}", *(f"{each.check.capitalize()}: {each.sentence}" for each in (*steps, *notes))]

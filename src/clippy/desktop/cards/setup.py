@@ -1,0 +1,86 @@
+"""Setting an agent up from the desktop: the offer, then how ready it is, then a test card."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from clippy.describe.text import one_line
+from clippy.desktop.cards.body import document_body
+from clippy.desktop.cards.code import code_document
+from clippy.desktop.cards.markdown import markdown_document
+from clippy.desktop.cards.sheet import Sheet
+from clippy.desktop.cards.widgets import Kind, row
+from clippy.desktop.link import Link
+from clippy.desktop.theme import PAPERCLIP_COLOUR, Theme
+from clippy.model import ClippyError, Frozen
+from clippy.model.cards import Evidence
+from clippy.model.setup import SetupOffer
+
+T = TypeVar("T")
+
+
+class Report(Frozen, frozen=True):
+    title: str
+    lines: tuple[str, ...]
+    testable: str = ""  # the agent that a test card could come from
+
+
+class Setup(QObject):
+    changed = Signal()
+
+    def __init__(self, link: Link) -> None:
+        super().__init__()
+        self.link = link
+        self.steps: list[SetupOffer | Report] = []
+
+    def begin(self) -> None:
+        self.link.call(self.link.client.setup_offers, lambda offers: self._go_on_to(*offers))
+
+    def sheet(self, theme: Theme) -> Sheet:
+        sheet, step = Sheet(theme, PAPERCLIP_COLOUR), self.steps[0]
+        choices: dict[str, Callable[[], None]] = {"Got it": self._go_on_to}
+        match step:
+            case SetupOffer():
+                sheet.add_title(step.title, one_line(step.explanation, 2000))
+                if step.diff:
+                    change = Evidence(step.diff.replace("\r\n", "\n"), "diff", step.place)
+                    sheet.add_body(document_body(code_document([change], theme), "What would change", theme))
+                    label = "Replace them" if step.replaces_original else "Install hooks"
+                    choices = {label: partial(self._install, step), "Not now": self._go_on_to}
+            case Report():
+                sheet.add_title(step.title)
+                if step.lines:
+                    sheet.add_body(document_body(markdown_document("\n\n".join(step.lines), theme), "Details", theme))
+                if step.testable:
+                    choices = {"Send a test card": partial(self._test, step.testable), "Done": self._go_on_to}
+        kinds = (Kind.PRIMARY, Kind.PLAIN)
+        sheet.column.addLayout(row(*map(sheet.button, choices, kinds, choices.values())))
+        return sheet
+
+    def _install(self, offer: SetupOffer) -> None:
+        def report(lines: list[str]) -> Report:
+            return Report(lines[0], tuple(lines[1:]), offer.agent)
+
+        self._work("Installing…", partial(self.link.client.accept, offer), report)
+
+    def _test(self, agent: str) -> None:
+        self._work(
+            "Sending…", partial(self.link.client.send_test_card, agent), lambda said: Report("Test card", (said,))
+        )
+
+    def _work(self, title: str, work: Callable[[], T], report: Callable[[T], Report]) -> None:
+        def finish(outcome: Report) -> None:
+            self.steps = [outcome, *(step for step in self.steps if step is not meanwhile)]
+            self.changed.emit()
+
+        def fail(error: ClippyError) -> None:
+            finish(Report("That did not work", (str(error),)))
+
+        self._go_on_to(meanwhile := Report(title, ()))
+        self.link.call(work, lambda result: finish(report(result)), fail)
+
+    def _go_on_to(self, *steps: SetupOffer | Report) -> None:
+        self.steps[:1] = steps
+        self.changed.emit()

@@ -1,0 +1,27 @@
+"""The doctor's look at the display."""
+
+from clippy.desktop.display import NoDisplay, open_display
+from clippy.model.findings import Finding, Level
+
+
+def desktop_findings() -> list[Finding]:
+    try:
+        application = open_display()
+    except NoDisplay as why:
+        level = Level.BROKEN if why.is_fault else Level.NOTE
+        return [Finding(level, "display", str(why), "Until then, `clippy` opens the terminal inbox.")]
+    from PySide6.QtWidgets import QSystemTrayIcon
+
+    from clippy.desktop.platform import current_platform
+
+    found = [Finding(Level.OK, "display", f"Qt runs on {application.platformName()}")]
+    if current_platform().composited:
+        found.append(Finding(Level.OK, "compositor", "running"))
+    else:
+        found.append(Finding(Level.NOTE, "compositor", "none, so cards have no shadow", "Start one, such as picom."))
+    if QSystemTrayIcon.isSystemTrayAvailable():
+        found.append(Finding(Level.OK, "tray", "available"))
+    else:
+        cure = "Add one to your panel, or use `clippy status` and `clippy quit`."
+        found.append(Finding(Level.NOTE, "tray", "none, so there is no icon with the count", cure))
+    return found

@@ -1,0 +1,140 @@
+"""The real Codex, talking to a scripted model."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+from codex_cli_bin import bundled_codex_path
+
+from tests.kit.model_server import ModelServer
+from tests.kit.waiting import until
+
+BINARY = Path(bundled_codex_path())
+CONFIG = """\
+model = "gpt-6.1-sol"
+model_provider = "scripted"
+approval_policy = "on-request"
+sandbox_mode = "read-only"
+check_for_update_on_startup = false
+web_search = "disabled"
+cli_auth_credentials_store = "file"
+mcp_oauth_credentials_store = "file"
+analytics.enabled = false
+feedback.enabled = false
+otel.metrics_exporter = "none"
+tui = {{ show_tooltips = false, animations = false }}
+
+[features]
+apps = false
+plugins = false
+remote_plugin = false
+api_key_model_discovery = false
+in_app_updates = false
+daemon_auto_start = {server}
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "{url}/v1"
+env_key = "DUMMY_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+
+[mcp_servers.notes]
+command = "{python}"
+args = ["{notes}"]
+
+[projects."{project}"]
+trust_level = "trusted"
+"""
+
+
+def say(text):
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "role": "assistant", "id": f"msg_{uuid.uuid4().hex}", "content": content}
+
+
+def call(name, /, **arguments):
+    return {"type": "function_call", "call_id": uuid.uuid4().hex, "name": name, "arguments": json.dumps(arguments)}
+
+
+def use(tool, arguments):
+    """Current models reach most tools from JavaScript."""
+    source = f"text(await tools.{tool}({json.dumps(arguments)}))"
+    return {"type": "custom_tool_call", "call_id": uuid.uuid4().hex, "name": "exec", "input": source}
+
+
+def escalate(command, reason="It needs to write."):
+    return use("exec_command", {"cmd": command, "sandbox_permissions": "require_escalated", "justification": reason})
+
+
+class Codex:
+    def __init__(self, env, project, server):
+        self.scripts, self.requests, self.project, self.server = [], [], project, server
+        self.model = ModelServer(self.respond)
+        self.env = env | {"DUMMY_KEY": "dummy"}
+        self.folder = Path(env["CODEX_HOME"])
+        (self.folder / "app-server-daemon").mkdir(parents=True)
+        quiet = {"remoteControlEnabled": False, "shutdownGraceSeconds": 1, "updater": {"autoUpdateEnabled": False}}
+        (self.folder / "app-server-daemon" / "settings.json").write_text(json.dumps(quiet))
+        notes = Path(__file__).with_name("notes_server.py")
+        config = CONFIG.format(
+            url=self.model.url, project=project, server=str(server).lower(), python=sys.executable, notes=notes
+        )
+        (self.folder / "config.toml").write_text(config)
+
+    def script(self, *steps):
+        """A prompt that makes the model play `steps`: output items, HTTP statuses, or functions that give one."""
+        self.scripts.append(list(steps))
+        return f"play script-{len(self.scripts) - 1}"
+
+    def respond(self, _path, _headers, body):
+        if (body.get("text") or {}).get("format"):  # the terminal asks for a title on the side
+            step = say('{"title": "Scripted"}')
+        else:
+            self.requests.append(body)
+            prompts = [item for item in body["input"] if not item.get("type", "").endswith(("call", "call_output"))]
+            named = re.findall(r"play script-(\d+)", json.dumps(prompts))
+            steps = self.scripts[int(named[-1])] if named else []
+            step = steps.pop(0) if steps else say("All done.")
+        step = step(body) if callable(step) else step
+        if isinstance(step, int):
+            return step
+        response = {
+            "id": f"resp_{uuid.uuid4().hex}",
+            "usage": {"input_tokens": 9, "output_tokens": 1, "total_tokens": 10},
+        }
+        return [
+            {"type": "response.created", "response": {"id": response["id"]}},
+            {"type": "response.output_item.done", "item": step},
+            {"type": "response.completed", "response": response},
+        ]
+
+    def heard(self):
+        """Everything that the model has been sent in its latest request, as one text."""
+        return str(self.requests[-1]["input"])
+
+    def run(self, *args):
+        options = {"cwd": self.project, "env": self.env, "stdin": subprocess.DEVNULL, "timeout": 90}
+        return subprocess.run([BINARY, *args], capture_output=True, text=True, **options)
+
+    def open(self, tmux, *args):
+        """Start the terminal client, and trust our hooks there if it asks, as a person does."""
+        pane = tmux.open([BINARY, *args], self.env, self.project)
+        pane.sees("›", 60)
+        if "hooks.state" not in (self.folder / "config.toml").read_text():
+            pane.sees("Trust all and continue")
+            until(lambda: "› 2. Trust all" in pane.screen() or pane.press("Down") or time.sleep(0.3))
+            pane.press("Enter")
+            until(lambda: "hooks.state" in (self.folder / "config.toml").read_text(), explain=pane.screen)
+        pane.sees("default · ~/my-app")
+        return pane
+
+    def close(self):
+        if self.server:
+            self.run("app-server", "daemon", "stop")
+        self.model.close()
