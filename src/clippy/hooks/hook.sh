@@ -27,7 +27,8 @@ tell() { post --max-time 1.5 >/dev/null; }
 case $agent:$event in
   *:PermissionRequest) hold ;;
   codex:PreToolUse) # its questions come this way
-    payload=$(cat)
+    payload=
+    while IFS= read -r line || [ -n "$line" ]; do payload=$payload$line; done # cat would cost a process
     case $payload in
       *'"request_user_input"'*) how=hold ;;
       *) how=tell ;;

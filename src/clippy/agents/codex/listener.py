@@ -3,7 +3,7 @@ import time
 from collections import deque
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 from clippy.agents.codex import rollout
@@ -35,11 +35,12 @@ class CodexListener:
         self._calls: deque[Call] = deque(maxlen=16 * REMEMBERED)
         self._requests: deque[Payload] = deque(maxlen=REMEMBERED)
         self._terminals: deque[Sender] = deque(maxlen=REMEMBERED)
+        self._turns: dict[object, tuple[Runner, bool]] = {}
         self._errands: set[asyncio.Task[None]] = set()
 
     async def hear(self, call: HookCall) -> Held | None:
         payload = lenient(call.payload, Payload)
-        runner, attended = await asyncio.to_thread(_circumstances, call.pid, payload.transcript_path, payload.turn_id)
+        runner, attended = await self._circumstances(call.pid, payload)
         sender = Sender(
             call.session_id,
             NAME,
@@ -68,6 +69,14 @@ class CodexListener:
 
     def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
         return rollout.sightings(sender.transcript)
+
+    async def _circumstances(self, pid: int | None, payload: Payload) -> tuple[Runner, bool]:
+        key = pid, payload.transcript_path, payload.turn_id
+        if key not in self._turns:
+            if len(self._turns) > 4 * REMEMBERED:
+                self._turns.clear()
+            self._turns[key] = await asyncio.to_thread(_circumstances, pid, payload.transcript_path)
+        return self._turns[key]
 
     async def _hold(self, sender: Sender, payload: Payload, runner: Runner, door: str) -> Held | None:
         wants_server = runner is Runner.SERVER and sender.attended and self.host.settings.server_holds
@@ -139,8 +148,7 @@ class CodexListener:
         task.add_done_callback(self._errands.discard)
 
 
-@lru_cache(maxsize=256)
-def _circumstances(pid: int | None, transcript: str, _turn_id: str) -> tuple[Runner, bool]:
+def _circumstances(pid: int | None, transcript: str) -> tuple[Runner, bool]:
     """Who ran the hook, and whether a person attends the session."""
     runner = runner_of(pid)
     return runner, runner is Runner.TERMINAL or (runner is not Runner.EXEC and not rollout.began_as_exec(transcript))
