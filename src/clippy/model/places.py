@@ -1,0 +1,34 @@
+"""Where a session lives. `terminals` knows its pane, and the desktop knows its window."""
+
+from clippy.model import ClippyError, Frozen
+
+
+class Box(Frozen, frozen=True):
+    """Part of a terminal's window, in fractions of its width and height."""
+
+    left: float = 0
+    top: float = 0
+    width: float = 1
+    height: float = 1
+
+
+class Place(Frozen, frozen=True):
+    app: str = ""  # the terminal that shows it now, as people call it; empty if none is known
+    pids: tuple[int, ...] = ()  # the processes that may own its window, nearest first
+    window_hint: int | None = None  # the window's id, where the terminal gives one that can be believed
+    title: str = ""  # what its window's title should hold
+    label: str = ""  # where it is inside a multiplexer, such as "tmux 2:build"
+    in_front: bool | None = None  # whether its pane has its terminal's keyboard; None where panes cannot be seen
+    box: Box = Box()
+
+
+class Presence(Frozen, frozen=True):
+    """Where the person is, as the desktop sees it."""
+
+    windows: dict[str, int] = {}  # by session, where its window is known for sure
+    active: int | None = None
+    idle_secs: float | None = None
+
+
+class NoAccess(ClippyError):
+    """The system refused. The text names the permission and the program to give it to."""
