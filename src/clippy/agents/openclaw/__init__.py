@@ -1,0 +1,19 @@
+"""OpenClaw, watched through a plugin in its gateway. Nothing can be answered."""
+
+from clippy.agents.openclaw.listener import LABEL, NAME, OpenClawListener
+from clippy.agents.protocol import Host, Listener, Setup
+from clippy.store.paths import Paths
+
+
+class OpenClaw:
+    name = NAME
+    label = LABEL
+    shell_variables: tuple[str, ...] = ("OPENCLAW_SHELL",)
+
+    def setup(self, paths: Paths) -> Setup:
+        from clippy.agents.openclaw.setup import OpenClawSetup  # listening needs none of it
+
+        return OpenClawSetup(paths)
+
+    def listener(self, host: Host, paths: Paths) -> Listener:
+        return OpenClawListener(host)
