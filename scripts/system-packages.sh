@@ -10,24 +10,24 @@ if command -v apt-get >/dev/null; then
   run='curl fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1 libxcb-cursor0
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0
     libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0'
-  test='git openbox picom procps tmux trayer xdotool xterm xvfb'
+  test='git nodejs openbox picom procps tmux trayer xdotool xterm xvfb'
 elif command -v dnf >/dev/null; then
   has() { rpm -q --whatprovides "$1" >/dev/null; }
   install='dnf install -y'
   python='python3 python3-pip'
   run='curl dbus-libs dejavu-sans-mono-fonts fontconfig glib2 libX11-xcb libglvnd-egl libglvnd-glx libxkbcommon-x11
     xcb-util-cursor xcb-util-keysyms xcb-util-wm'
-  test='git openbox picom procps-ng tmux trayer xdotool xterm xorg-x11-server-Xvfb'
+  test='git nodejs openbox picom procps-ng tmux trayer xdotool xterm xorg-x11-server-Xvfb'
 elif command -v pacman >/dev/null; then
   has() { pacman -T "$1" >/dev/null; }
   install='pacman -S --needed --noconfirm'
   python='python'
   run='curl dbus fontconfig glib2 libglvnd libxkbcommon-x11 ttf-dejavu xcb-util-cursor xcb-util-keysyms xcb-util-wm'
-  test='git openbox picom procps-ng tmux trayer xdotool xterm xorg-server-xvfb'
+  test='git nodejs openbox picom procps-ng tmux trayer xdotool xterm xorg-server-xvfb'
 elif [ "$(uname)" = Darwin ]; then
   # Qt's wheel is complete here, and the tests that need an X server are skipped.
   has() { command -v "$1" >/dev/null; }
-  install='brew install' python='python3' run='' test='tmux'
+  install='brew install' python='python3' run='' test='node tmux'
 else
   echo "No known package manager. Clippy needs curl and Qt's X11 libraries; it names any that is missing." >&2
   exit 0
@@ -39,7 +39,10 @@ case $1 in
   test) wanted="$run $test" ;;
 esac
 missing=''
-for package in $wanted; do has "$package" || missing="$missing $package"; done
+for package in $wanted; do
+  [ "$package" = nodejs ] && command -v node >/dev/null && continue # often from a version manager
+  has "$package" || missing="$missing $package"
+done
 [ -n "$missing" ] || exit 0
 
 echo "Installing system packages:$missing" >&2
