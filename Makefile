@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bench screenshots
+.PHONY: run test test-openclaw bench screenshots
 
 run: .venv/run.installed
 	@sh scripts/system-packages.sh run || true
@@ -14,6 +14,10 @@ test: .venv/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+test-openclaw: .venv/dev.installed
+	@sh scripts/get-openclaw.sh .venv/openclaw
+	$(BIN)/pytest tests/openclaw
 
 bench screenshots: .venv/dev.installed
 	@sh scripts/system-packages.sh test
