@@ -63,10 +63,13 @@ def test_an_allowlist_is_joined_but_never_begun_or_emptied(setup, file, allow, i
     assert list(file.parent.iterdir()) == [file] and setup().uninstall().diff == ""
 
 
-def test_an_allowlist_in_an_included_file_counts(setup, file):
+def test_an_allowlist_in_an_included_file_counts_and_is_backed_up(home, setup, file):
     file.write_text("{plugins: {$include: './plugins.json5'}}")
     file.with_name("plugins.json5").write_text("{allow: ['mine']}")
-    assert '"allow": ["mine", "clippy"]' in install(setup).diff
+    change = install(setup)
+    assert '"allow": ["mine", "clippy"]' in change.diff
+    change.apply()
+    assert "{allow: ['mine']}" in [backup.read_text() for backup in home.paths.backups.iterdir()]
 
 
 def test_the_original_apps_entries_go(setup, file):

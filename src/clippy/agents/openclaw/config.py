@@ -18,14 +18,14 @@ Patch = dict[str, Any]  # objects merge, lists replace, None deletes
 
 @dataclass(frozen=True)
 class Config:
-    raw: bytes | None
     root: object
+    files: dict[Path, bytes]  # the config and those that it includes, any of which OpenClaw may rewrite
 
     @classmethod
     def read(cls, path: Path) -> "Config":
-        raw = read_if_present(path)
+        files: dict[Path, bytes] = {}
         try:
-            return cls(raw, _parse(raw, path, 0))
+            return cls(_parse(path, files, 0), files)
         except (ValueError, RecursionError):
             raise ClippyError(
                 f"{path} is not valid JSON5, so it was left untouched: `openclaw config validate` says why."
@@ -75,19 +75,21 @@ class Config:
         return {"plugins": plugins} if plugins else {}
 
 
-def _parse(raw: bytes | None, path: Path, depth: int) -> object:
+def _parse(path: Path, files: dict[Path, bytes], depth: int) -> object:
     if depth > MAX_INCLUDE_DEPTH:
         raise RecursionError
-    return {} if raw is None else _with_includes(json5.loads(raw.decode()), path.parent, depth)
+    if (raw := read_if_present(path)) is None:
+        return {}
+    files[path] = raw
+    return _with_includes(json5.loads(raw.decode()), path.parent, files, depth)
 
 
-def _with_includes(node: object, folder: Path, depth: int) -> object:
+def _with_includes(node: object, folder: Path, files: dict[Path, bytes], depth: int) -> object:
     if not isinstance(node, dict):
         return node
-    own = {key: _with_includes(value, folder, depth) for key, value in node.items() if key != "$include"}
+    own = {key: _with_includes(value, folder, files, depth) for key, value in node.items() if key != "$include"}
     names = node.get("$include", [])
-    files = [folder / str(name) for name in (names if isinstance(names, list) else [names])]
-    layers = [_parse(read_if_present(file), file, depth + 1) for file in files]
+    layers = [_parse(folder / str(name), files, depth + 1) for name in (names if isinstance(names, list) else [names])]
     return reduce(_merge, [*layers, own] if own or not layers else layers)
 
 
