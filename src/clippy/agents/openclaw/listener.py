@@ -57,7 +57,7 @@ class OpenClawListener:
             case _:
                 self.host.report(sender, events.Heard())
 
-    def look(self, sender: Sender) -> Sequence[Sighting]:
+    def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
         return ()
 
     def _begin(self, sender: Sender, payload: Payload) -> None:
@@ -75,7 +75,7 @@ class OpenClawListener:
         elif isinstance(event, events.Failed):
             run.failure = asyncio.get_running_loop().call_later(RETRY_GRACE_SECS, self.host.report, sender, event)
         elif event or not run.hidden:
-            self.host.report(sender, event or events.Started())  # silence leaves it ready, with no card
+            self.host.report(sender, event or events.Interrupted("ready"))  # silence makes no card
 
     def _run(self, sender: Sender, payload: Payload) -> _Run:
         """The run that an event belongs to. More work in the session means that its failure was not the last word."""
