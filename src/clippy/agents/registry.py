@@ -1,9 +1,10 @@
 from clippy.agents.claude import Claude
 from clippy.agents.codex import Codex
+from clippy.agents.openclaw import OpenClaw
 from clippy.agents.protocol import Agent
 from clippy.model import ClippyError
 
-_ALL: tuple[Agent, ...] = (Claude(), Codex())
+_ALL: tuple[Agent, ...] = (Claude(), Codex(), OpenClaw())
 AGENTS = {agent.name: agent for agent in _ALL}
 DEFAULT = _ALL[0]  # the original app's hooks may name no source
 
