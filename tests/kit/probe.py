@@ -24,11 +24,12 @@ def report(desktop):
         "item": desktop.presenter.queue.current and desktop.presenter.queue.current.id,
         "widgets": {widget.accessibleName(): box(widget) for widget in named},
         "buddies": [
-            {"box": box(window), **window.look._asdict()}
+            {"box": box(window), "says": window.accessibleName(), **window.look._asdict()}
             for window in QApplication.topLevelWidgets()
             if window.isVisible() and window.windowTitle() == "Clippy buddy"
         ],
         "tray": desktop.tray.toolTip(),
+        "clipboard": QApplication.clipboard().text(),
         "menu": desktop.tray.menu.isVisible(),
         "composited": desktop.platform.composited,
     }

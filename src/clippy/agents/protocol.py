@@ -1,5 +1,5 @@
 from asyncio import Future
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -33,6 +33,33 @@ class Host(Protocol):
     def ask(self, sender: Sender, request: Request) -> Future[Decision | None]:
         """Open a request. Cancelling the result withdraws it."""
 
+    def spawn(self, work: Coroutine[object, object, None]) -> object:
+        """Run something that outlasts the hook call."""
+
+
+@dataclass(frozen=True)
+class Keyboard:
+    """What it takes to paste into this agent's terminal. Each `why_not` gives "" when nothing stands in the way."""
+
+    why_not_now: Callable[[], str]
+    why_not_on_screen: Callable[[str, bool], str]  # given the screen, and whether our words are already pasted
+    as_words: Callable[[str], str]  # so that nothing in them is taken for a command
+
+
+@dataclass(frozen=True)
+class SideDoor:
+    send: Callable[[str], None]
+    caveat: str
+
+
+@dataclass(frozen=True)
+class Ways:
+    """How words can reach a session. Sending blocks, and raises ClippyError when nothing was sent."""
+
+    queue: Callable[[str], None] | None = None
+    keyboard: Keyboard | None = None
+    side_door: SideDoor | None = None
+
 
 class Listener(Protocol):
     async def hear(self, call: HookCall) -> "Held | None":
@@ -40,6 +67,11 @@ class Listener(Protocol):
 
     def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
         """What the agent's own files show that no hook reports, given how many dialogs are open. Runs in a thread."""
+
+    def terminals(self, sender: Sender) -> list[int]:
+        """The processes, each in a terminal, of which one shows this session. Runs in a thread."""
+
+    def ways(self, sender: Sender) -> Ways: ...
 
 
 @dataclass(frozen=True)

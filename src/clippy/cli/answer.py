@@ -34,7 +34,7 @@ def refuse_agents_shell() -> None:
         for variable in agent.shell_variables:
             if os.environ.get(variable):
                 raise ClippyError(
-                    f"Only a person may answer, and {variable} says that this is {agent.label}'s shell: "
+                    f"Only a person may answer or prompt, and {variable} says that this is {agent.label}'s shell: "
                     "use a terminal of your own."
                 )
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from clippy.model import ClippyError
 from clippy.model.answers import Answer
+from clippy.model.errands import Errand, Outcome
 from clippy.model.findings import Finding
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
@@ -19,7 +20,7 @@ from clippy.store.paths import Paths
 
 T = TypeVar("T")
 TIMEOUT_SECS = 5
-SETUP_TIMEOUT_SECS = 300  # it runs the agents' own programs, or waits for a person
+LONG_TIMEOUT_SECS = 300  # it runs the agents' own programs, or waits for a person
 
 
 class NotRunning(ClippyError):
@@ -64,18 +65,34 @@ class Client:
     def later(self, session_id: str) -> None:
         self._call("POST", "/later", object, session_id)
 
+    def focus(self, session_id: str) -> str:
+        return self._call("POST", "/focus", str, session_id, timeout=LONG_TIMEOUT_SECS)
+
+    def send(self, session_id: str, text: str) -> str:
+        return self._call("POST", "/send", str, (session_id, text), timeout=LONG_TIMEOUT_SECS)
+
+    def errands(self) -> Iterator[Errand]:
+        """For the desktop."""
+        with self._open("GET", "/errands", None, None) as response:
+            for line in response:
+                if line.startswith(b"data: ") and line.endswith(b"\n"):
+                    yield msgspec.json.decode(line[6:], type=Errand)
+
+    def finish(self, errand_id: str, outcome: Outcome) -> None:
+        self._call("POST", f"/errands/{errand_id}", object, outcome)
+
     def summon(self) -> None:
         self._call("POST", "/summon", object)
 
     def setup_offers(self) -> list[SetupOffer]:
-        return self._call("GET", "/setup", list[SetupOffer], timeout=SETUP_TIMEOUT_SECS)
+        return self._call("GET", "/setup", list[SetupOffer], timeout=LONG_TIMEOUT_SECS)
 
     def accept(self, offer: SetupOffer) -> list[str]:
         """Says how ready the agent now is: a verdict, then the steps and notes."""
-        return self._call("POST", "/setup", list[str], offer, timeout=SETUP_TIMEOUT_SECS)
+        return self._call("POST", "/setup", list[str], offer, timeout=LONG_TIMEOUT_SECS)
 
     def send_test_card(self, agent: str) -> str:
-        return self._call("POST", "/test-card", str, agent, timeout=SETUP_TIMEOUT_SECS)
+        return self._call("POST", "/test-card", str, agent, timeout=LONG_TIMEOUT_SECS)
 
     def port_finding(self) -> Finding:
         return self._call("GET", "/port", Finding)

@@ -1,7 +1,7 @@
 """Which answers a card can take, and what each is called afterwards."""
 
 from clippy.model import ClippyError
-from clippy.model.answers import Allow, Always, Answer, Choose, Deny, Dismiss, Terminal
+from clippy.model.answers import Allow, Always, Answer, Choose, Deny, Dismiss, Feedback, Terminal
 from clippy.model.cards import Approval, Card, Notice, Plan, Questions, Review
 
 
@@ -10,6 +10,8 @@ def outcome_of(answer: Answer, card: Card) -> str:
     match card, answer:
         case Review() | Notice(), Dismiss():
             return "dismissed"
+        case Review(takes_feedback=True), Feedback():
+            return "answered with feedback"
         case Review() | Notice(), _:
             raise ClippyError(f"A {card.kind} decides nothing: dismiss it.")
         case _, Terminal() | Dismiss():

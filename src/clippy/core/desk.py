@@ -12,6 +12,8 @@ from clippy.core.identity import pet_name
 from clippy.core.inbox import Entry, Inbox
 from clippy.core.records import Record
 from clippy.core.view import view
+from clippy.core.whereabouts import Whereabouts, whereabouts
+from clippy.model.places import Place, Presence
 from clippy.model import ClippyError, events
 from clippy.model.answers import Answer, Decision, Dismiss, Terminal
 from clippy.model.cards import Approval, Card, Notice, Review
@@ -23,6 +25,9 @@ FLOURISH_SECS = 6
 TYPING_GRACE_SECS = 30
 RESUME_GRACE_SECS = 3
 WATCH_SECS = 120
+POINTING_SECS = 5.5
+FIRST_LOOK_SECS = 1
+QUIET_LEASE_SECS = 3
 SWEEP_WORKING_SECS = 30 * 60
 SWEEP_WAITING_SECS = 6 * 60 * 60
 BACK_AT_WORK = "cleared when the agent went back to work"
@@ -47,6 +52,7 @@ class Desk:
         self._replies: list[Reply] = []
         self._cleared: deque[Record] = deque(maxlen=16)
         self._watched = False
+        self.sees_windows = False  # a desktop is there to say where the person is
 
     # From agents
 
@@ -75,7 +81,7 @@ class Desk:
                 self._end_turn(record)
             case events.Finished(reply, title):
                 self._end_turn(record)
-                self._tell(record, Review(title, reply), now)
+                self._tell(record, Review(title, reply, sender.takes_prompts), now)
             case events.Failed(message):
                 self._end_turn(record)
                 self._tell(record, Notice("Stopped by an error", message), now)
@@ -88,8 +94,7 @@ class Desk:
             case events.DialogClosed(call):
                 self._close(self._inbox.of(session_id, lambda e: e.call == call), IN_TERMINAL)
             case events.Undelivered(why, words):
-                card = Notice(f"Your words did not arrive: {why}", words, verbatim=True)
-                self._open(Entry(self._new_id(), session_id, card, now, lasting=True), now)
+                self.alert(session_id, Notice(f"Your words did not arrive: {why}", words, verbatim=True), now)
         record.move(event, by_subagent=bool(sender.subagent))
 
     def ask(self, sender: Sender, request: Request, now: float) -> str:
@@ -99,11 +104,12 @@ class Desk:
         if not self._attended(record) or self._is_twin(entry, request):
             self._replies.append(Reply(entry.id, None))
             return entry.id
-        working = events.Worked(record.activity if record.state is State.WORKING else "working…")
-        record.move(working, by_subagent=bool(sender.subagent))
-        if not sender.subagent:
-            self._clear_news(record, BACK_AT_WORK)
-        if request.hold is not Hold.DETACHED:
+        if request.hold is not Hold.ASIDE:
+            working = events.Worked(record.activity if record.state is State.WORKING else "working…")
+            record.move(working, by_subagent=bool(sender.subagent))
+            if not sender.subagent:
+                self._clear_news(record, BACK_AT_WORK)
+        if not entry.is_detached:
             entry.call = record.claim(request.call)
         if request.hold is Hold.SHARED:
             entry.dialog_since = now
@@ -118,7 +124,7 @@ class Desk:
         if request.hold is Hold.BLOCKING and not self._watched:
             self._nudge(self._hand_back(entry, "handed back to the terminal, as nobody was watching", now), now)
         else:
-            self._nudge(entry, now)
+            self._announce(entry, now)
         return entry.id
 
     def withdraw(self, request_id: str) -> None:
@@ -166,13 +172,13 @@ class Desk:
                 raise ClippyError(f"Too late: it was {outcome}.")
             raise ClippyError("No such item: `clippy inbox` lists what is waiting.")
         outcome = outcome_of(answer, entry.card)
-        if not isinstance(answer, Terminal | Dismiss):
+        if isinstance(answer, Decision):
             self._close([entry], outcome, answer)
         elif entry.is_detached or not entry.blocks_agent:
             self._close([entry], outcome)
         else:
             notice = self._hand_back(entry, outcome, now) if entry.request else entry
-            notice.listed = False
+            notice.listed = notice.veiled = False
             # Someone who meant to go to the terminal can still be distracted on the way.
             notice.nudge_at = now + self.settings.nudge_secs if isinstance(answer, Terminal) else None
         return outcome
@@ -184,10 +190,12 @@ class Desk:
 
     def later(self, session_id: str, now: float) -> None:
         """Hide a buddy until its next nudge. Nothing may count down behind a hidden card."""
+        if record := self._records.get(session_id):
+            record.pinned = False
         for entry in self._inbox.of(session_id, lambda e: e.listed):
             if entry.deadline is not None:
                 entry = self._hand_back(entry, "handed back to the terminal", now)
-            entry.tucked = True
+            entry.tucked, entry.veiled = True, False
             entry.nudge_at = self._next_nudge(entry, now)
 
     def recall(self, now: float) -> None:
@@ -199,14 +207,63 @@ class Desk:
         self._watched = watched
         self.tick(now)
 
+    def alert(self, session_id: str, card: Notice, now: float) -> None:
+        """Something that the person must act on, which stays until they dismiss it."""
+        if session_id in self._records:
+            self._open(Entry(self._new_id(), session_id, card, now, lasting=True), now)
+
+    # Places
+
+    def set_place(self, session_id: str, place: Place) -> None:
+        if record := self._records.get(session_id):
+            record.place = place
+
+    def arrive(self, session_id: str, now: float, *, stay: bool, sure: bool) -> None:
+        """The person was taken to a session: to stay, or to answer a request that they sent there."""
+        if record := self._records.get(session_id):
+            record.pinned |= stay
+            record.pointing_until = record.pointing_until if stay else now + POINTING_SECS
+            record.unsure_until = 0 if sure else now + FLOURISH_SECS
+
+    def set_presence(self, session_ids: Iterable[str], presence: Presence, now: float) -> None:
+        """Only a veiled entry is kept quiet: a card on screen must not vanish under the pointer."""
+        for record in filter(None, map(self._records.get, session_ids)):
+            session_id = record.sender.session_id
+            where = whereabouts(session_id, self.places(), presence, self.settings.idle_secs)
+            there, came_back = where is Whereabouts.THERE, record.was_away
+            record.was_away = where is Whereabouts.AWAY
+            for entry in self._inbox.of(session_id):
+                if there and isinstance(entry.card, Review) and (entry.veiled or came_back):
+                    self._close([entry], "read in the terminal")
+                elif there and entry.veiled:
+                    held = entry.deadline is not None
+                    quiet = self._hand_back(entry, "handed back to the terminal, where you were", now) if held else entry
+                    self._veil(quiet, now + QUIET_LEASE_SECS)
+                elif entry.veiled:
+                    self._nudge(entry, now)
+
+    def places(self) -> dict[str, Place]:
+        return {session_id: record.place for session_id, record in self._records.items() if record.place}
+
+    def occasions(self) -> dict[str, object]:
+        """For each session, something that changes whenever its place is worth finding again."""
+        return {key: (record.sender.pid, record.prompts, record.nudges) for key, record in self._records.items()}
+
+    def awaiting_presence(self) -> dict[str, str]:
+        """The entries whose fate depends on where the person is, each with its session."""
+        if not (self.sees_windows and self.settings.stay_quiet):
+            return {}
+        return {e.id: e.session_id for e in self._inbox if e.veiled or (isinstance(e.card, Review) and not e.tucked)}
+
     # Time
 
     def tick(self, now: float) -> None:
         for entry in self._inbox:
             if entry.deadline is not None and (now >= entry.deadline or not self._watched):
                 self._nudge(self._hand_back(entry, "handed back to the terminal, unanswered", now), now)
+                self._records[entry.session_id].pointing_until = now + POINTING_SECS
             elif entry.nudge_at is not None and now >= entry.nudge_at:
-                self._nudge(entry, now)
+                (self._nudge if entry.listed else self._announce)(entry, now)
         for record in list(self._records.values()):
             if record.sender.pid is None and now >= self._sweep_at(record):
                 self._drop(record.sender.session_id)
@@ -214,7 +271,8 @@ class Desk:
     def next_tick(self, now: float) -> float | None:
         times = [at for entry in self._inbox for at in (entry.deadline, entry.nudge_at) if at is not None]
         times += [self._sweep_at(record) for record in self._records.values() if record.sender.pid is None]
-        times += [record.flourish_until for record in self._records.values() if record.flourish_until > now]
+        moments = (at for r in self._records.values() for at in (r.flourish_until, r.pointing_until, r.unsure_until))
+        times += [at for at in moments if at > now]
         return min(times, default=None)
 
     # Out
@@ -225,6 +283,20 @@ class Desk:
 
     def senders(self) -> list[Sender]:
         return [record.sender for record in self._records.values()]
+
+    def sender(self, session_id: str) -> Sender:
+        if session_id not in self._records:
+            raise ClippyError("That session has ended.")
+        return self._records[session_id].sender
+
+    def session_of(self, item_id: str) -> str:
+        return entry.session_id if (entry := self._inbox.get(item_id)) else ""
+
+    def is_at_rest(self, session_id: str) -> bool:
+        """No turn is running, and no prompt is known to be open."""
+        record = self._records.get(session_id)
+        working = record is not None and record.state is State.WORKING
+        return not working and not self._inbox.of(session_id, lambda e: e.blocks_agent and not e.is_detached)
 
     def dialogs(self) -> Counter[str]:
         """For each session, how many dialogs its terminal is known to show."""
@@ -243,7 +315,7 @@ class Desk:
         for entry in self._inbox:
             entries[entry.session_id].append(entry)
         sessions = tuple(view(record, entries[session_id], now) for session_id, record in self._records.items())
-        items = tuple(Item(e.id, e.session_id, e.card, e.deadline) for e in self._inbox.listed())
+        items = tuple(Item(e.id, e.session_id, e.card, e.deadline, e.tucked) for e in self._inbox.listed())
         return Snapshot(now, sessions, items, self.settings)
 
     # Sessions
@@ -321,7 +393,19 @@ class Desk:
 
     def _open(self, entry: Entry, now: float) -> None:
         self._inbox.add(entry)
-        self._nudge(entry, now)
+        self._announce(entry, now)
+
+    def _announce(self, entry: Entry, now: float) -> None:
+        """A first nudge waits a moment, to learn whether the person is in that pane already."""
+        if self.sees_windows and self.settings.stay_quiet and not entry.lasting:
+            self._veil(entry, now + FIRST_LOOK_SECS)
+        else:
+            self._nudge(entry, now)
+
+    def _veil(self, entry: Entry, until: float) -> None:
+        """If no word of the person comes by then, the buddy appears."""
+        entry.listed = entry.tucked = entry.veiled = True
+        entry.nudge_at = until
 
     def _hand_back(self, held: Entry, outcome: str, now: float) -> Entry:
         """Let go with no decision. The notice has a new id, so a late answer to the request cannot land on it."""
@@ -339,7 +423,7 @@ class Desk:
                 self._replies.append(Reply(entry.id, decision))
 
     def _nudge(self, entry: Entry, now: float) -> None:
-        entry.listed, entry.tucked = True, False
+        entry.listed, entry.tucked, entry.veiled = True, False, False
         entry.nudge_at = self._next_nudge(entry, now)
         record = self._records[entry.session_id]
         record.nudges += 1

@@ -26,6 +26,7 @@ class Entry:
     listed: bool = True  # unlisted: the dialog is still open, but the person has put the notice away
     lasting: bool = False  # only the person can clear it
     tucked: bool = False  # listed, but its buddy stays hidden until the next nudge
+    veiled: bool = False  # tucked because the person may be in its pane
 
     @property
     def blocks_agent(self) -> bool:
@@ -33,7 +34,7 @@ class Entry:
 
     @property
     def is_detached(self) -> bool:
-        return self.request is not None and self.request.hold is Hold.DETACHED
+        return self.request is not None and self.request.hold in (Hold.DETACHED, Hold.ASIDE)
 
     @property
     def is_news(self) -> bool:

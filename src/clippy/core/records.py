@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from clippy.model import events
 from clippy.model.events import Call, Event, Sender
+from clippy.model.places import Place
 from clippy.model.snapshot import State
 
 PROMPT_CHARS = 200
@@ -55,6 +56,12 @@ class Record:
     activity: str = "ready"
     prompt: str = ""
     branch: str = ""
+    place: Place | None = None
+    prompts: int = 0
+    was_away: bool = False
+    pinned: bool = False
+    unsure_until: float = 0
+    pointing_until: float = 0
     tool_failed: bool = False
     paused: bool = False
     nudges: int = 0
@@ -83,6 +90,7 @@ class Record:
         match event:
             case events.Prompted(text, by_person):
                 self.paused = False
+                self.prompts += 1
                 if by_person:
                     self.prompt = text.strip().partition("\n")[0].strip()[:PROMPT_CHARS]
             case events.Paused():

@@ -3,6 +3,7 @@
 from clippy.core.identity import project_colour, project_name
 from clippy.core.inbox import Entry
 from clippy.core.records import Record
+from clippy.model.places import Place
 from clippy.model.snapshot import Pose, Session, State
 
 # For each state: the pose of its first moments, then the lasting one.
@@ -21,6 +22,7 @@ def view(record: Record, entries: list[Entry], now: float) -> Session:
     state = State.WAITING if blocking else record.state
     first, lasting = POSES[state]
     pose = first if now < record.flourish_until else lasting
+    activity = WAITING_FOR.get(blocking[0].card.kind, "waiting in the terminal") if blocking else record.activity
     project = project_name(record.sender.folder)
     return Session(
         id=record.sender.session_id,
@@ -32,9 +34,12 @@ def view(record: Record, entries: list[Entry], now: float) -> Session:
         colour=project_colour(project),
         prompt=record.prompt,
         state=state,
-        activity=WAITING_FOR.get(blocking[0].card.kind, "waiting in the terminal") if blocking else record.activity,
+        activity="not sure which pane" if now < record.unsure_until else activity,
         pose=Pose.STRESS if state is State.WORKING and record.tool_failed else pose,
-        visible=any(entry.listed and not entry.tucked for entry in entries),
+        visible=record.pinned or any(entry.listed and not entry.tucked for entry in entries),
         urgent=bool(blocking),
         nudges=record.nudges,
+        place=record.place or Place(),
+        pointing=now < record.pointing_until,
+        takes_prompts=record.sender.takes_prompts,
     )

@@ -13,16 +13,28 @@ from clippy.agents.registry import agent_named
 from clippy.daemon.bodies import MAX_BYTES
 from clippy.daemon.hub import Hub
 from clippy.model import ClippyError
-from clippy.model.answers import Answer
+from dataclasses import dataclass
+from clippy.daemon.courier import Courier
+from clippy.daemon.errands import Errands
+from clippy.daemon.guide import Guide
+from clippy.messaging.routes import cleaned
+from clippy.model.errands import Outcome
+from clippy.model.places import Place
+from clippy.model.answers import Answer, Feedback, Terminal
 from clippy.model.findings import Finding
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Update
 from clippy.store.paths import Paths
 
 
+@dataclass
 class ControlDoor:
-    def __init__(self, hub: Hub, paths: Paths, port_finding: Finding) -> None:
-        self.hub, self.paths, self.port_finding = hub, paths, port_finding
+    hub: Hub
+    paths: Paths
+    port_finding: Finding
+    errands: Errands
+    guide: Guide
+    courier: Courier
 
     def app(self) -> web.Application:
         app = web.Application(middlewares=[_explain], client_max_size=MAX_BYTES)
@@ -33,6 +45,10 @@ class ControlDoor:
                 web.post("/items/{id}/answer", self.answer),
                 web.post("/items/{id}/typing", self.typing),
                 web.post("/later", self.later),
+                web.post("/focus", self.focus),
+                web.post("/send", self.send),
+                web.get("/errands", self.errand_stream),
+                web.post("/errands/{id}", self.errand_done),
                 web.post("/summon", self.summon),
                 web.get("/setup", self.offers),
                 web.post("/setup", self.accept),
@@ -61,9 +77,40 @@ class ControlDoor:
         return response
 
     async def answer(self, request: web.Request) -> web.Response:
-        answer = msgspec.json.decode(await request.read(), type=Answer)
+        answer, item_id, desk = msgspec.json.decode(await request.read(), type=Answer), request.match_info["id"], self.hub.desk
+        words = cleaned(answer.text) if isinstance(answer, Feedback) else ""
+        session_id = desk.session_of(item_id)
         with self.hub.changing() as now:
-            return _json(self.hub.desk.answer(request.match_info["id"], answer, now))
+            outcome = desk.answer(item_id, answer, now)
+        if words:
+            self.hub.spawn(self.courier.send(desk.sender(session_id), words, unwatched=True))
+        elif answer == Terminal() and self.errands.has_desktop and desk.places().get(session_id, Place()).app:
+            self.hub.spawn(self.guide.go_to(desk.sender(session_id), stay=False))
+        return _json(outcome)
+
+    async def focus(self, request: web.Request) -> web.Response:
+        sender = self.hub.desk.sender(msgspec.json.decode(await request.read(), type=str))
+        return _json(await asyncio.shield(self.hub.spawn(self.guide.go_to(sender, stay=True))))
+
+    async def send(self, request: web.Request) -> web.Response:
+        session_id, text = msgspec.json.decode(await request.read(), type=tuple[str, str])
+        return _json(await asyncio.shield(self.hub.spawn(self.courier.send(self.hub.desk.sender(session_id), cleaned(text)))))
+
+    async def errand_stream(self, request: web.Request) -> web.StreamResponse:
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        try:
+            with self.errands.desktop() as errands, suppress(ConnectionError):
+                self.hub.desk.sees_windows = True
+                await response.prepare(request)
+                while errand := await errands.get():
+                    await response.write(b"data: %b\n\n" % msgspec.json.encode(errand))
+        finally:
+            self.hub.desk.sees_windows = self.errands.has_desktop
+        return response
+
+    async def errand_done(self, request: web.Request) -> web.Response:
+        self.errands.finish(request.match_info["id"], msgspec.json.decode(await request.read(), type=Outcome))
+        return _json(None)
 
     async def typing(self, request: web.Request) -> web.Response:
         with self.hub.changing() as now:

@@ -3,16 +3,22 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator
+import logging
+from typing import TypeVar
+from clippy.model import ClippyError
+from clippy.model.cards import Notice
 from contextlib import contextmanager
 
 from msgspec.structs import replace
 
 from clippy.core.desk import Desk
 from clippy.model.answers import Decision
-from clippy.model.events import Event, Request, Sender
+from clippy.model.events import Event, Prompted, Request, Sender
 from clippy.model.settings import Settings
 from clippy.model.snapshot import Snapshot
+
+T = TypeVar("T")
 
 
 class Hub:
@@ -22,6 +28,8 @@ class Hub:
         self.stopping = asyncio.Event()
         self._holds: dict[str, asyncio.Future[Decision | None]] = {}
         self._followers: set[asyncio.Event] = set()
+        self._receipts: dict[asyncio.Future[None], tuple[str, Callable[[str], bool]]] = {}
+        self._tasks: set[asyncio.Task[object]] = set()
         self._watchers = 0
         self._summons = 0
         self._timer: asyncio.TimerHandle | None = None
@@ -33,11 +41,46 @@ class Hub:
         try:
             yield now
         finally:
-            self.settle(now)
+            self._settle(now)
+
+    @contextmanager
+    def changing_maybe(self) -> Iterator[float]:
+        """For rounds that mostly find nothing, and must not wake the clients then."""
+        before, now = self.desk.snapshot(0), time.monotonic()
+        yield now
+        if self.desk.snapshot(0) != before:
+            self._settle(now)
 
     def report(self, sender: Sender, event: Event) -> None:
         with self.changing() as now:
             self.desk.report(sender, event, now)
+        if isinstance(event, Prompted):
+            for receipt, (session_id, fits) in list(self._receipts.items()):
+                if session_id == sender.session_id and not receipt.done() and fits(event.text):
+                    receipt.set_result(None)
+
+    def prompt_that(self, session_id: str, fits: Callable[[str], bool]) -> asyncio.Future[None]:
+        """Done when the session reports such a prompt."""
+        receipt: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._receipts[receipt] = session_id, fits
+        receipt.add_done_callback(self._receipts.pop)
+        return receipt
+
+    def alert(self, session_id: str, card: Notice) -> None:
+        with self.changing() as now:
+            self.desk.alert(session_id, card, now)
+
+    def spawn(self, work: Coroutine[object, object, T]) -> asyncio.Task[T]:
+        """Run on, even if whoever asked has gone. A ClippyError has by then been put in the inbox."""
+
+        def forget(task: asyncio.Task[T]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and not isinstance(error := task.exception(), ClippyError | None):
+                logging.getLogger("clippy").error("A background task failed.", exc_info=error)
+
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(forget)
+        return task
 
     def ask(self, sender: Sender, request: Request) -> asyncio.Future[Decision | None]:
         def withdraw_if_cancelled(decision: asyncio.Future[Decision | None]) -> None:
@@ -91,7 +134,7 @@ class Hub:
         with self.changing() as now:
             self.desk.set_watched(self._watchers > 0, now)
 
-    def settle(self, now: float) -> None:
+    def _settle(self, now: float) -> None:
         for request_id, decision in self.desk.take_replies():
             if not (hold := self._holds.pop(request_id)).done():
                 hold.set_result(decision)

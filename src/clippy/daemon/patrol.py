@@ -74,13 +74,11 @@ class Patrol:
 
     def _apply(self, findings: list[_Finding]) -> None:
         desk = self.hub.desk
-        before = desk.snapshot(0)
-        for sender, at, alive, branch, sightings in findings:
-            self._visited[sender.session_id] = at
-            desk.set_branch(sender.session_id, branch)
-            for sighting in sightings:
-                desk.observe(sender.session_id, sighting, at)
-            if not alive:
-                desk.process_died(sender, at)
-        if desk.snapshot(0) != before:  # most rounds find nothing, and must not wake the clients
-            self.hub.settle(time.monotonic())
+        with self.hub.changing_maybe():
+            for sender, at, alive, branch, sightings in findings:
+                self._visited[sender.session_id] = at
+                desk.set_branch(sender.session_id, branch)
+                for sighting in sightings:
+                    desk.observe(sender.session_id, sighting, at)
+                if not alive:
+                    desk.process_died(sender, at)

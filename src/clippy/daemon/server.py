@@ -12,6 +12,10 @@ from aiohttp import web
 from clippy.agents.registry import AGENTS
 from clippy.daemon.control_door import ControlDoor
 from clippy.daemon.hook_door import HookDoor
+from clippy.daemon.courier import Courier
+from clippy.daemon.errands import Errands
+from clippy.daemon.guide import Guide
+from clippy.daemon.lookout import Lookout
 from clippy.daemon.hub import Hub
 from clippy.daemon.patrol import Patrol
 from clippy.daemon.port_door import port_app
@@ -54,7 +58,9 @@ async def _serve(paths: Paths, port: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(number, hub.stop)
     listeners = {name: agent.listener(hub, paths) for name, agent in AGENTS.items()}
-    hook_door = HookDoor(listeners)
+    hook_door, errands = HookDoor(listeners), Errands()
+    guide = Guide(hub, listeners, errands)
+    courier = Courier(hub, listeners, guide, errands)
 
     async with AsyncExitStack() as closing:
 
@@ -77,13 +83,15 @@ async def _serve(paths: Paths, port: int) -> None:
         # The control socket comes last: once it answers, everything is ready.
         for path, app in (
             (paths.hook_socket, hook_door.app("socket")),
-            (paths.control_socket, ControlDoor(hub, paths, port_finding).app()),
+            (paths.control_socket, ControlDoor(hub, paths, port_finding, errands, guide, courier).app()),
         ):
             await web.UnixSite(await runner(app), path, backlog=1024).start()
             closing.callback(path.unlink, missing_ok=True)
             path.chmod(0o600)
 
         async with asyncio.TaskGroup() as tasks:
-            patrol = tasks.create_task(Patrol(hub, listeners).run())
+            rounds = [tasks.create_task(each.run()) for each in (Patrol(hub, listeners), Lookout(hub, guide, errands))]
             await hub.stopping.wait()
-            patrol.cancel()
+            errands.stop()
+            for task in rounds:
+                task.cancel()

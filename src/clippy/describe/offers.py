@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from clippy.describe.text import exact_line
 from clippy.model import ClippyError
-from clippy.model.answers import Allow, Always, Answer, Choose, Deny, Dismiss, Terminal
+from clippy.model.answers import Allow, Always, Answer, Choose, Deny, Dismiss, Feedback, Terminal
 from clippy.model.cards import Approval, Card, Notice, Plan, Question, Questions, Review
 
 DEAF_SECS = 0.5  # a fresh card ignores input for this long
@@ -73,6 +73,8 @@ def offers(card: Card) -> list[Offer]:
             return [Offer("Submit answer", "s", lambda draft: _submit(asked, draft)), move_there]
         case Questions():
             return [move_there]
+        case Review(takes_feedback=True):
+            return [Offer("Looks good", "g", lambda _: Dismiss()), Offer("Send feedback", "f", _feedback)]
         case Review():
             return [Offer("Looks good", "g", lambda _: Dismiss())]
         case Notice():
@@ -86,7 +88,15 @@ def note_hint(card: Card) -> str | None:
             return "A reason, if you deny it"
         case Plan():
             return "What should change, if you revise it"
+        case Review(takes_feedback=True):
+            return "Feedback, to send as its next prompt"
     return None
+
+
+def _feedback(draft: Draft) -> Feedback:
+    if not draft.note.strip():
+        raise ClippyError("Write your feedback, then press Send feedback.")
+    return Feedback(draft.note)
 
 
 def _revise(draft: Draft) -> Deny:

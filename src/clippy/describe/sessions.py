@@ -7,7 +7,8 @@ from clippy.model.snapshot import Item, Session, Snapshot
 
 
 def who(session: Session) -> str:
-    return " · ".join(one_line(part, 40) for part in (session.project, session.agent_label, session.branch) if part)
+    parts = (session.project, session.agent_label, session.place.app, session.place.label, session.branch)
+    return " · ".join(one_line(part, 40) for part in parts if part)
 
 
 def count_line(snapshot: Snapshot) -> str:

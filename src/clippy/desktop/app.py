@@ -13,6 +13,8 @@ from clippy.describe.text import one_line
 from clippy.desktop.buddy.stage import Stage
 from clippy.desktop.buddy.window import Look
 from clippy.desktop.cards.presenter import Presenter
+from clippy.desktop.buddy.perches import Perches
+from clippy.desktop.errands import ErrandRunner
 from clippy.desktop.link import Link
 from clippy.desktop.platform import current_platform
 from clippy.desktop.theme import PAPERCLIP_COLOUR, theme_for
@@ -33,6 +35,8 @@ class Desktop(QObject):
         self.stage = Stage(self.platform)
         self.presenter = Presenter(self.platform, self.link)
         self.tray = Tray()
+        self.perches = Perches(self.platform.windows)
+        self.errands = ErrandRunner(self.link, self.platform.windows)
         self.snapshot: Snapshot | None = None
         self._error: ClippyError | None = None
         self._greeting = QTimer(self, singleShot=True, interval=GREETING_MS)
@@ -42,7 +46,12 @@ class Desktop(QObject):
         self.link.ended.connect(self._end)
         self.presenter.changed.connect(self._draw)
         self.stage.clicked.connect(self.presenter.open_session)
-        self.stage.dragged.connect(self._follow_buddy)
+        self.stage.sent_away.connect(self.presenter.chat.send_away)
+        self.stage.dragged.connect(self._follow)
+        self.platform.windows.moved.connect(self._follow)
+        self.platform.windows.access_changed.connect(self._show_access)
+        self.tray.fix_chosen.connect(self._show_access)
+        self.tray.chat_chosen.connect(lambda: self.presenter.chat.open(GREETER))
         self.tray.summoned.connect(lambda: self.link.call(client.summon))
         self.tray.quit_chosen.connect(lambda: self.link.call(client.quit, failed=self._end))
         self.platform.compositing_changed.connect(self._rearrange)
@@ -63,6 +72,7 @@ class Desktop(QObject):
                 signal.signal(number, lambda *_: self.application.exit())
         QSocketNotifier(woken.fileno(), QSocketNotifier.Type.Read, self).activated.connect(lambda: woken.recv(64))
 
+        self.errands.start()
         self.link.follow()
         if offer_setup:
             self.presenter.setup.begin()
@@ -95,35 +105,43 @@ class Desktop(QObject):
             return
         settings, greeting = self.snapshot.settings, self._greeting.isActive()
         counts = Counter(item.session_id for item in self.snapshot.items)
-        looks = {s.id: _look(s, counts[s.id], greeting) for s in self.snapshot.sessions if s.visible}
-        if not looks and (greeting or self.presenter.setup.steps):
-            looks[GREETER] = Look(
-                "Clippy", "", PAPERCLIP_COLOUR, "here when you're needed", Pose.WAVE if greeting else Pose.IDLE
-            )
+        speaker = self.presenter.speaker
+        wanted = [s for s in self.snapshot.sessions if s.visible or s.pointing or s.id == speaker]
+        self.perches.seek({s.id: s.place for s in wanted if settings.perch and s.place.pids})
+        perches = self.perches.now()
+        # Pointing is for a perched buddy only.
+        looks = {s.id: _look(s, counts[s.id], greeting) for s in wanted if s.visible or s.id == speaker or s.id in perches}
+        if (speaker is not None and speaker not in looks) or (greeting and not looks):
+            pose = Pose.WAVE if greeting else Pose.IDLE
+            looks[speaker or GREETER] = Look("Clippy", "", PAPERCLIP_COLOUR, "here when you're needed", pose)
         still = self.platform.prefers_reduced_motion() if settings.motion == "system" else settings.motion == "reduced"
         theme = theme_for(settings)
-        self.stage.show(looks, theme, still)
+        self.stage.show(looks, perches, theme, still)
         self.presenter.show(self._speaker(), theme)
 
     def _speaker(self) -> QRect:
-        item = self.presenter.queue.current
-        buddy = self.stage.buddies.get(item.session_id if item else GREETER)
-        return buddy.geometry() if buddy else QRect()
+        return self.stage.homes.get(self.presenter.speaker or GREETER, QRect())
 
-    def _follow_buddy(self) -> None:
-        self.presenter.balloon.point_at(self._speaker())
+    def _follow(self) -> None:
+        self.stage.arrange(self.perches.now())
+        self.presenter.balloon.follow(self._speaker())
+
+    def _show_access(self) -> None:
+        self.tray.fix_access.setVisible(self.platform.windows.refused is not None)
+        self.presenter.setup.show_access(self.platform.windows.refused)
 
     def _watch_screen(self, screen: QScreen) -> None:
         screen.availableGeometryChanged.connect(self._rearrange)
 
     def _rearrange(self) -> None:
-        self.stage.rearrange()
-        self._follow_buddy()
+        """The screens or the compositor have changed."""
+        self.stage.arrange(self.perches.now())
+        for buddy in self.stage.buddies.values():
+            buddy.animate()
+        self.presenter.balloon.point_at(self._speaker())
 
 
 def _look(session: Session, items: int, waving: bool) -> Look:
-    mark = str(items) if items > 1 else "✓" if session.state is State.DONE else "!"
-    pose = Pose.WAVE if waving else session.pose
-    return Look(
-        session.name, one_line(session.project, 60), session.colour, session.activity, pose, mark, session.urgent
-    )
+    mark = "" if not items else str(items) if items > 1 else "✓" if session.state is State.DONE else "!"
+    pose, project = Pose.WAVE if waving else session.pose, one_line(session.project, 60)
+    return Look(session.name, project, session.colour, session.activity, pose, mark, session.urgent, session.pointing)

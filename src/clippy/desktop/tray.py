@@ -15,6 +15,8 @@ ICON_PIXELS = 80
 
 class Tray(QSystemTrayIcon):
     summoned = Signal()
+    chat_chosen = Signal()
+    fix_chosen = Signal()
     quit_chosen = Signal()
 
     def __init__(self) -> None:
@@ -25,6 +27,9 @@ class Tray(QSystemTrayIcon):
         self._show = self.menu.addAction("Show what is waiting", self.summoned.emit)
         self.menu.addSeparator()
         self._end_of_sessions = self.menu.addSeparator()
+        self.menu.addAction("Chat", self.chat_chosen.emit)
+        self.fix_access = self.menu.addAction("Fix window access", self.fix_chosen.emit)
+        self.fix_access.setVisible(False)
         self.menu.addAction("Quit", self.quit_chosen.emit)
         self.setContextMenu(self.menu)
         self.activated.connect(self._on_activated)

@@ -57,18 +57,20 @@ def check_writable(path: Path) -> None:
         raise ClippyError(f"{path.resolve()} is read-only, so it was left untouched: make it writable and try again.")
 
 
+def back_up(paths: Paths, name: str, content: bytes) -> Path:
+    paths.backups.mkdir(mode=0o700, parents=True, exist_ok=True)
+    prefix = f"{name}.{time.strftime('%Y%m%d-%H%M%S')}."
+    with tempfile.NamedTemporaryFile(dir=paths.backups, prefix=prefix, suffix=".bak", delete=False) as file:
+        file.write(content)
+    return Path(file.name)
+
+
 def rewrite(paths: Paths, path: Path, before: bytes | None, after: bytes | None) -> Path | None:
     """Back `path` up, then replace it, or with no `after` delete it."""
     if read_if_present(path) != before:
         raise ClippyError(f"{path} changed in the meantime, so it was left untouched: try again.")
-    backup = None
     try:
-        if before is not None:
-            paths.backups.mkdir(mode=0o700, parents=True, exist_ok=True)
-            prefix = f"{path.name}.{time.strftime('%Y%m%d-%H%M%S')}."
-            with tempfile.NamedTemporaryFile(dir=paths.backups, prefix=prefix, suffix=".bak", delete=False) as file:
-                file.write(before)
-            backup = Path(file.name)
+        backup = None if before is None else back_up(paths, path.name, before)
         if after is None:
             path.resolve().unlink()
         else:

@@ -32,5 +32,9 @@ class Dismiss(_Answer, frozen=True):
     pass
 
 
+class Feedback(_Answer, frozen=True):
+    text: str
+
+
 Decision = Allow | Always | Deny | Choose
-Answer = Decision | Terminal | Dismiss
+Answer = Decision | Terminal | Dismiss | Feedback

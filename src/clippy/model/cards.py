@@ -64,6 +64,7 @@ class Questions(_Card, frozen=True, tag="question"):
 
 class Review(_Card, frozen=True, tag="review"):
     detail: str
+    takes_feedback: bool = False
 
 
 class Notice(_Card, frozen=True, tag="notice"):

@@ -17,6 +17,7 @@ class Sender(Frozen, frozen=True):
     transcript: str = ""
     subagent: str = ""
     attended: bool = True
+    takes_prompts: bool = False
 
 
 class Call(Frozen, frozen=True):
@@ -30,6 +31,7 @@ class Hold(Enum):
     SHARED = auto()  # the terminal shows its own prompt too, and the first answer wins
     BLOCKING = auto()  # the terminal shows nothing until Clippy lets go
     DETACHED = auto()  # the agent goes on, and takes the answer later as a message
+    ASIDE = auto()  # Clippy's own question about the session, which the agent knows nothing of
 
 
 class Request(Frozen, frozen=True):

@@ -4,6 +4,7 @@ from enum import StrEnum, auto
 
 from clippy.model import Frozen
 from clippy.model.cards import Card
+from clippy.model.places import Place
 from clippy.model.settings import Settings
 
 
@@ -42,6 +43,9 @@ class Session(Frozen, frozen=True):
     visible: bool
     urgent: bool  # the agent is stuck until the person answers
     nudges: int  # grows by one at each nudge
+    place: Place = Place()
+    pointing: bool = False  # a request has just gone back to its terminal
+    takes_prompts: bool = False
 
 
 class Item(Frozen, frozen=True):
@@ -49,6 +53,7 @@ class Item(Frozen, frozen=True):
     session_id: str
     card: Card
     deadline: float | None = None  # on the clock of `Snapshot.now`
+    tucked: bool = False  # it waits, but gets no card on the desktop for now
 
 
 class Snapshot(Frozen, frozen=True):

@@ -6,7 +6,8 @@ from clippy.agents.claude.payload import Payload, event_of
 from clippy.agents.claude.requests import card_of, reply_to
 from clippy.agents.claude.traces import sightings
 from clippy.agents.payloads import lenient
-from clippy.agents.protocol import Held, HookCall, Host
+from clippy.agents.protocol import Held, HookCall, Host, Ways
+from clippy.agents.claude.ways import ways_to
 from clippy.model.events import Hold, Request, Sender, Sighting
 
 NAME, LABEL = "claude", "Claude Code"
@@ -27,6 +28,7 @@ class ClaudeListener:
             transcript=payload.transcript_path,
             subagent=payload.agent_id,
             attended=_is_attended(call),
+            takes_prompts=True,
         )
         if call.event != "PermissionRequest":
             self.host.report(sender, event_of(call.event, payload))
@@ -38,6 +40,12 @@ class ClaudeListener:
 
     def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
         return sightings(sender, dialogs)
+
+    def terminals(self, sender: Sender) -> list[int]:
+        return [sender.pid] if sender.pid else []
+
+    def ways(self, sender: Sender) -> Ways:
+        return ways_to(sender)
 
 
 def _is_attended(call: HookCall) -> bool:

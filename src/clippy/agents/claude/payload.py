@@ -12,6 +12,7 @@ from clippy.describe.text import one_line
 from clippy.model import events
 from clippy.model.events import Call, Event
 
+_PASTE_TAGS = re.compile(r"</?pasted_content[^>]{0,40}>")
 MACHINE_PROMPTS = ("<task-notification>", "<teammate-message", "<cross-session-message", "<channel ")
 
 
@@ -54,7 +55,7 @@ def event_of(name: str, payload: Payload) -> Event:
         case "SessionEnd":
             return events.Ended(cleared=payload.reason == "clear")
         case "UserPromptSubmit":
-            return events.Prompted(payload.prompt, by_person=not payload.prompt.lstrip().startswith(MACHINE_PROMPTS))
+            return events.Prompted(_PASTE_TAGS.sub("", payload.prompt), by_person=not payload.prompt.lstrip().startswith(MACHINE_PROMPTS))
         case "PreToolUse":
             return events.ToolStarted(payload.call, activity_of(payload.tool_name, payload.tool_input))
         case "PostToolUse" | "PostToolUseFailure":

@@ -23,10 +23,11 @@ from clippy.model.events import Call, SeenAtRest, SeenAtWork, SeenNoDialog, Seen
 SETTLED_SECS = 0.2  # between two dialogs the status is "busy" for a moment
 
 
-class _Status(msgspec.Struct, rename="camel"):
+class Status(msgspec.Struct, rename="camel"):
     session_id: str
     status: str
     status_updated_at: float | None = None
+    messaging_socket_path: str | None = None
 
 
 class _Block(msgspec.Struct):
@@ -54,9 +55,7 @@ class _Transcript(NamedTuple):
 
 
 def sightings(sender: Sender, dialogs: int = 0) -> list[Sighting]:
-    seen: list[Sighting] = []
-    with suppress(OSError, ValueError, IndexError):
-        seen += _from_status(sender)
+    seen = _from_status(sender)
     with suppress(OSError, ValueError):
         transcript = _read_transcript(sender.transcript, Path(sender.transcript).stat().st_size)
         # The status stays "waiting" until the last of several dialogs is answered.
@@ -83,17 +82,20 @@ def _running(pid: int, pending: tuple[tuple[Call, str], ...]) -> Iterator[Sighti
             )
 
 
+def read_status(sender: Sender) -> Status | None:
+    with suppress(OSError, ValueError, IndexError):
+        file = Path(sender.transcript).parents[2] / "sessions" / f"{sender.pid}.json"
+        if file.is_file() and (status := msgspec.json.decode(file.read_bytes(), type=Status)).session_id == sender.session_id:
+            status.status_updated_at = status.status_updated_at or 1000 * file.stat().st_mtime
+            return status
+    return None
+
+
 def _from_status(sender: Sender) -> list[Sighting]:
-    file = Path(sender.transcript).parents[2] / "sessions" / f"{sender.pid}.json"
-    if not file.is_file():
+    status = read_status(sender)
+    if not status or not status.status_updated_at or status.status not in ("busy", "idle", "shell"):
         return []
-    status = msgspec.json.decode(file.read_bytes(), type=_Status)
-    seconds = time.time() - (status.status_updated_at / 1000 if status.status_updated_at else file.stat().st_mtime)
-    if (
-        status.session_id != sender.session_id
-        or status.status not in ("busy", "idle", "shell")
-        or seconds < SETTLED_SECS
-    ):
+    if (seconds := time.time() - status.status_updated_at / 1000) < SETTLED_SECS:
         return []
     activity: dict[str, list[Sighting]] = {"idle": [SeenAtRest(seconds)], "busy": [SeenAtWork(seconds)]}
     return [SeenNoDialog(seconds), *activity.get(status.status, ())]

@@ -15,7 +15,8 @@ from clippy.agents.codex.queue import queue_message
 from clippy.agents.codex.requests import HOLD_SECS, card_of, reply_to
 from clippy.agents.codex.shared import Guest
 from clippy.agents.payloads import lenient
-from clippy.agents.protocol import Held, HookCall, Host
+from clippy.agents.protocol import Held, HookCall, Host, Ways
+from clippy.agents.codex.terminal import terminals_of
 from clippy.describe.text import one_line
 from clippy.model import ClippyError, events
 from clippy.model.answers import Choose
@@ -36,7 +37,6 @@ class CodexListener:
         self._requests: deque[Payload] = deque(maxlen=REMEMBERED)
         self._terminals: deque[Sender] = deque(maxlen=REMEMBERED)
         self._turns: dict[object, tuple[Runner, bool]] = {}
-        self._errands: set[asyncio.Task[None]] = set()
 
     async def hear(self, call: HookCall) -> Held | None:
         payload = lenient(call.payload, Payload)
@@ -50,6 +50,7 @@ class CodexListener:
             transcript="" if payload.agent_id else payload.transcript_path,  # a subagent has one of its own
             subagent=payload.agent_id,
             attended=attended,
+            takes_prompts=True,
         )
         if call.event == "SessionStart":
             self._end_cleared_session(sender, payload)
@@ -69,6 +70,15 @@ class CodexListener:
 
     def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
         return rollout.sightings(sender.transcript)
+
+    def terminals(self, sender: Sender) -> list[int]:
+        if sender.pid:
+            return [sender.pid]
+        taken = {each.pid for each in list(self._terminals)}
+        return terminals_of(sender, Home.find(self.paths, sender.transcript), taken) if sender.attended else []
+
+    def ways(self, sender: Sender) -> Ways:
+        return Ways(queue=partial(queue_message, Home.find(self.paths, sender.transcript), sender.session_id))
 
     async def _circumstances(self, pid: int | None, payload: Payload) -> tuple[Runner, bool]:
         key = pid, payload.transcript_path, payload.turn_id
@@ -94,7 +104,7 @@ class CodexListener:
             if time.monotonic() < self._distrusted_until.get(socket, 0) or not socket.exists():
                 return None
             guest = self._guests[thread_id] = Guest(self.host, sender, socket, self._hook_for)
-            self._run(self._see_out(guest, socket))
+            self.host.spawn(self._see_out(guest, socket))
         await asyncio.wait([guest.joined], timeout=JOIN_SECS)
         if not guest.joined.done():
             guest.give_up()
@@ -124,7 +134,7 @@ class CodexListener:
                 except ClippyError as why:
                     self.host.report(sender, events.Undelivered(str(why), message))
 
-        self._run(deliver())
+        self.host.spawn(deliver())
 
     def _end_cleared_session(self, sender: Sender, payload: Payload) -> None:
         """`/clear` sends no SessionEnd. Only a terminal's own process tells which session it replaced."""
@@ -142,10 +152,6 @@ class CodexListener:
 
     def _home(self, payload: Payload) -> Home:
         return Home.find(self.paths, payload.transcript_path)
-
-    def _run(self, errand: Coroutine[None, None, None]) -> None:
-        self._errands.add(task := asyncio.create_task(errand))
-        task.add_done_callback(self._errands.discard)
 
 
 def _circumstances(pid: int | None, transcript: str) -> tuple[Runner, bool]:

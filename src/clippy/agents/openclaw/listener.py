@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from clippy.agents.openclaw.payload import Payload, outcome, tool_ended, tool_started
 from clippy.agents.payloads import lenient
-from clippy.agents.protocol import HookCall, Host
+from clippy.agents.protocol import HookCall, Host, Ways
 from clippy.model import events
 from clippy.model.events import Sender, Sighting
 
@@ -59,6 +59,12 @@ class OpenClawListener:
 
     def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
         return ()
+
+    def terminals(self, sender: Sender) -> list[int]:
+        return []  # the gateway's terminal shows its log, not the conversation
+
+    def ways(self, sender: Sender) -> Ways:
+        return Ways()
 
     def _begin(self, sender: Sender, payload: Payload) -> None:
         run = self._run(sender, payload)

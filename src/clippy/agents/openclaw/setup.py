@@ -17,7 +17,7 @@ from clippy.agents.openclaw.listener import NAME
 from clippy.agents.openclaw.plugin import NO_FILES, Plugin
 from clippy.agents.programs import program_version
 from clippy.client.calls import Client
-from clippy.hooks.change import Change, HookStatus, check_writable
+from clippy.hooks.change import back_up, Change, HookStatus, check_writable
 from clippy.hooks.installs import agent_folder, load_installs, save_installs
 from clippy.model import ClippyError
 from clippy.model.findings import Finding, Level
@@ -150,7 +150,7 @@ class OpenClawSetup:
         if Config.read(self.file).files != config.files:
             raise ClippyError(f"{self.file} changed in the meantime, so it was left untouched: try again.")
         try:
-            backups = {path: _keep(self.paths.backups, path.name, content) for path, content in config.files.items()}
+            backups = {path: back_up(self.paths, path.name, content) for path, content in config.files.items()}
         except OSError as error:
             raise ClippyError(f"{self.file} was left untouched, because backing it up failed: {error}") from error
         return backups.get(self.file)
@@ -167,14 +167,6 @@ def _state_folder(paths: Paths) -> Path:
     if (home := os.environ.get("OPENCLAW_HOME")) and not os.environ.get("OPENCLAW_STATE_DIR"):
         return absolute(home) / ".openclaw"
     return agent_folder(paths, NAME, "OPENCLAW_STATE_DIR", "~/.openclaw")
-
-
-def _keep(backups: Path, name: str, content: bytes) -> Path:
-    backups.mkdir(mode=0o700, parents=True, exist_ok=True)
-    prefix = f"{name}.{time.strftime('%Y%m%d-%H%M%S')}."
-    with tempfile.NamedTemporaryFile(dir=backups, prefix=prefix, suffix=".bak", delete=False) as file:
-        file.write(content)
-    return Path(file.name)
 
 
 def _shown(diffs: list[str], steps: list[Step]) -> str:

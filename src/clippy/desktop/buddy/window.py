@@ -30,6 +30,7 @@ class Look(NamedTuple):
     pose: Pose
     mark: str = ""  # on the badge
     urgent: bool = False
+    pointing: bool = False
 
 
 class Motion(NamedTuple):
@@ -44,6 +45,7 @@ SLIP_AWAY = Motion(0.25, lambda progress: -SIZE.height() * progress**2)
 
 class Buddy(Floating):
     clicked = Signal()
+    right_clicked = Signal()
     dragged = Signal()
     gone = Signal()
 
@@ -58,11 +60,22 @@ class Buddy(Floating):
         self._motion_began = 0.0
         self._grip: QPoint | None = None
         self._carried = False
+        self._acting: Pose | None = None
         self._dress(look, theme, still)
 
     def set_look(self, look: Look, theme: Theme, still: bool) -> None:
         if (look, theme, still) != (self.look, self._theme, self._still):
             self._dress(look, theme, still)
+
+    def appear(self) -> None:
+        if self.platform.places_windows:
+            super().appear()
+
+    def act(self, pose: Pose | None) -> None:
+        """A pose for a trip to the input line, or None to be himself again."""
+        if pose != self._acting:
+            self._acting = pose
+            self._dress(self.look, self._theme, self._still)
 
     def nudge(self) -> None:
         self._play(BOUNCE if self.look.urgent else HOP)
@@ -83,7 +96,7 @@ class Buddy(Floating):
             return
         else:
             self._motion = None
-        frames = paperclip.frames(Pose.WALK if self._carried else self.look.pose)
+        frames = paperclip.frames(Pose.WALK if self._carried else self._acting or self.look.pose)
         self._frame = frames[0 if self._still else int(now / FRAME_SECS) % len(frames)]
         self._sprite_at = SPRITE.translated(0, -lift)
         sink = max(0, -lift)
@@ -100,11 +113,12 @@ class Buddy(Floating):
         self.look, self._theme, self._still = look, theme, still
         # The sharpest screen decides, as he can be dragged to any.
         room, scale = SIZE.width(), max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
+        activity = "answer here ▼" if self._acting is Pose.POINT else look.activity
         self._labels = [
             (0, labels.name_plate(look.name, look.project, look.colour, look.mark, look.urgent, room, scale)),
-            (SIZE.height() - labels.HEIGHT, labels.activity_line(look.activity, theme, room, scale)),
+            (SIZE.height() - labels.HEIGHT, labels.activity_line(activity, theme, room, scale)),
         ]
-        self.setAccessibleName(f"{look.name}, {look.project}: {look.activity}")
+        self.setAccessibleName(f"{look.name}, {look.project}: {activity}")
         self.animate()
 
     def _play(self, motion: Motion) -> None:
@@ -125,6 +139,8 @@ class Buddy(Floating):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._grip = event.position().toPoint()
+        elif event.button() == Qt.MouseButton.RightButton:
+            self.right_clicked.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is None:

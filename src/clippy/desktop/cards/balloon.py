@@ -4,7 +4,7 @@ import math
 import time
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QCloseEvent, QColor, QKeyEvent, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from clippy.describe.offers import DEAF_SECS
@@ -52,9 +52,20 @@ class Balloon(Floating):
         self.setAccessibleName(sheet.accessibleName())
         self.appear()
 
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """Where it is an ordinary window, closing it means Later."""
+        if event.spontaneous():
+            event.ignore()
+            if self._footer:
+                self._footer.later.click()
+
     def dismiss(self) -> None:
         self._empty()
         self.disappear()
+
+    def follow(self, buddy: QRect) -> None:
+        if buddy != self._buddy:
+            self.point_at(buddy)
 
     def point_at(self, buddy: QRect) -> None:
         if self.sheet is None:

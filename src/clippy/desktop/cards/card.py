@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QVBoxLayout
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPlainTextEdit, QVBoxLayout
 
 from clippy.describe.offers import Draft, Offer, note_hint, offers
 from clippy.describe.sessions import who
@@ -16,7 +16,7 @@ from clippy.desktop.cards.markdown import markdown_document, plain_document
 from clippy.desktop.cards.questions import questions_body
 from clippy.desktop.cards.sheet import Sheet
 from clippy.desktop.cards.widgets import Button, Kind, Text, elided, row
-from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, Theme, font
+from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, GAP, Theme, font
 from clippy.model import ClippyError
 from clippy.model.cards import Approval, Card, Evidence, Mode, Notice, Plan, Questions, Review
 from clippy.model.snapshot import Session
@@ -27,6 +27,7 @@ MAX_SHOWN_CHARS = 300_000  # laying out more would freeze the desktop
 class ItemCard(Sheet):
     answered = Signal(object)
     edited = Signal()
+    going = Signal()
 
     def __init__(self, card: Card, session: Session, draft: Draft, theme: Theme) -> None:
         super().__init__(theme, session.colour)
@@ -34,14 +35,14 @@ class ItemCard(Sheet):
         self._start = visible(card.detail[: MAX_SHOWN_CHARS + 1])
         self._too_long = len(self._start) > MAX_SHOWN_CHARS
         self._add_heading(session)
-        self.add_title(one_line(card.title, 200), one_line(card.reason, 300) if isinstance(card, Approval) else "")
+        self.add_title(one_line(card.title, 400), one_line(card.reason, 300) if isinstance(card, Approval) else "")
         if isinstance(card, Approval):
             self._add_risks(card.risks)
         self.add_body(self._body_of(card))
         if isinstance(card, Plan) and card.modes:
             self._add_modes(card.modes)
         if hint := note_hint(card):
-            self._add_note(hint)
+            self.add_text_box("Note", hint, draft).textChanged.connect(self.edited)
         self.column.addWidget(self.problem)
         if self._too_long:
             self.complain(f"Only the first {MAX_SHOWN_CHARS:,} characters are shown. `clippy inbox` has it whole.")
@@ -50,31 +51,25 @@ class ItemCard(Sheet):
     def _add_heading(self, session: Session) -> None:
         self._who = Text("", font(12, bold=True), self.theme.ink)
         self._prompt = Text("", font(12), self.theme.faint)
-        heading = QVBoxLayout()
-        heading.setSpacing(1)
-        heading.addWidget(self._who)
-        if session.prompt:
-            heading.addWidget(self._prompt)
-        self.column.addLayout(heading)
+        self._go = self.button("", Kind.PLAIN_SMALL, self.going.emit)
+        self.column.addWidget(self._who)
+        below = QHBoxLayout()
+        below.addWidget(self._prompt, 1)
+        below.addWidget(self._go)
+        self._prompt.setFixedHeight(self._go.sizeHint().height())  # the place can become known later
+        self.column.addLayout(below)
         self.set_session(session)
 
     def set_session(self, session: Session) -> None:
+        self._go.set_label(f"go to {one_line(session.place.app, 24)} ↗")
+        self._go.setVisible(bool(session.place.app))
+        room = CARD_WIDTH - (self._go.sizeHint().width() + GAP if session.place.app else 0)
         self._who.say(elided(who(session), self._who.font(), CARD_WIDTH))
-        self._prompt.say(elided(f"“{one_line(session.prompt)}”", self._prompt.font(), CARD_WIDTH))
+        self._prompt.say(elided(session.prompt and f"“{one_line(session.prompt)}”", self._prompt.font(), room))
 
     def _add_risks(self, risks: Sequence[str]) -> None:
         style = f"background: {self.theme.warning_paper}; border-radius: 9px; padding: 3px 6px;"
-        rows: list[list[Text]] = []
-        room = 0
-        for risk in risks:
-            chip = Text(f"⚠ {risk}", font(12), self.theme.warning, style=style)
-            if (width := chip.sizeHint().width() + 4) > room:
-                rows.append([])
-                room = CARD_WIDTH
-            rows[-1].append(chip)
-            room -= width
-        for chips in rows:
-            self.column.addLayout(row(*chips, packed=True, gap=4))
+        self.add_chips([Text(f"⚠ {risk}", font(12), self.theme.warning, style=style) for risk in risks])
 
     def _body_of(self, card: Card) -> Body:
         theme = self.theme
@@ -102,18 +97,6 @@ class ItemCard(Sheet):
             group.addButton(chip)
         self.column.addWidget(Text("Once approved, go on in this mode:", font(12), self.theme.faint))
         self.column.addLayout(row(*group.buttons(), packed=True, gap=4))
-
-    def _add_note(self, hint: str) -> None:
-        def keep() -> None:
-            self._draft.note = note.toPlainText()
-            self.edited.emit()
-
-        note = QPlainTextEdit(self._draft.note, placeholderText=hint, tabChangesFocus=True)
-        note.setAccessibleName("Note")
-        note.setFont(font())
-        note.setFixedHeight(2 * QFontMetrics(font()).lineSpacing() + 18)
-        note.textChanged.connect(keep)
-        self.column.addWidget(note)
 
     def _add_buttons(self, offered: list[Offer]) -> None:
         def button(offer: Offer, kind: Kind) -> Button:

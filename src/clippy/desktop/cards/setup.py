@@ -12,6 +12,8 @@ from clippy.desktop.cards.code import code_document
 from clippy.desktop.cards.markdown import markdown_document
 from clippy.desktop.cards.sheet import Sheet
 from clippy.desktop.cards.widgets import Kind, row
+from PySide6.QtGui import QDesktopServices, QGuiApplication
+from clippy.desktop.platform.windows import Access
 from clippy.desktop.link import Link
 from clippy.desktop.theme import PAPERCLIP_COLOUR, Theme
 from clippy.model import ClippyError, Frozen
@@ -27,20 +29,32 @@ class Report(Frozen, frozen=True):
     testable: str = ""  # the agent that a test card could come from
 
 
+Step = SetupOffer | Report | Access
+
+
 class Setup(QObject):
     changed = Signal()
 
     def __init__(self, link: Link) -> None:
         super().__init__()
         self.link = link
-        self.steps: list[SetupOffer | Report] = []
+        self.steps: list[Step] = []
 
     def begin(self) -> None:
-        self.link.call(self.link.client.setup_offers, lambda offers: self._go_on_to(*offers))
+        self.link.call(self.link.client.setup_offers, self._add)
+
+    def _add(self, offers: list[SetupOffer]) -> None:
+        self.steps += offers
+        self.changed.emit()
+
+    def show_access(self, refused: Access | None) -> None:
+        """It stays until it is dismissed, or the permission is granted."""
+        self.steps = [*filter(None, [refused]), *(step for step in self.steps if not isinstance(step, Access))]
+        self.changed.emit()
 
     def sheet(self, theme: Theme) -> Sheet:
         sheet, step = Sheet(theme, PAPERCLIP_COLOUR), self.steps[0]
-        choices: dict[str, Callable[[], None]] = {"Got it": self._go_on_to}
+        choices: dict[str, Callable[[], object]] = {"Got it": self._go_on_to}
         match step:
             case SetupOffer():
                 sheet.add_title(step.title, one_line(step.explanation, 2000))
@@ -55,7 +69,15 @@ class Setup(QObject):
                     sheet.add_body(document_body(markdown_document("\n\n".join(step.lines), theme), "Details", theme))
                 if step.testable:
                     choices = {"Send a test card": partial(self._test, step.testable), "Done": self._go_on_to}
-        kinds = (Kind.PRIMARY, Kind.PLAIN)
+            case Access():
+                sheet.add_title("I need your permission", one_line(step.explanation, 2000))
+                sheet.add_body(document_body(code_document([Evidence(step.program)], theme), "The program to allow", theme))
+                choices = {
+                    "Open Settings": partial(QDesktopServices.openUrl, step.settings_url),
+                    "Copy path": partial(QGuiApplication.clipboard().setText, step.program),
+                    "Got it": self._go_on_to,
+                }
+        kinds = (Kind.PRIMARY, Kind.PLAIN, Kind.QUIET)
         sheet.column.addLayout(row(*map(sheet.button, choices, kinds, choices.values())))
         return sheet
 
@@ -81,6 +103,6 @@ class Setup(QObject):
         self._go_on_to(meanwhile := Report(title, ()))
         self.link.call(work, lambda result: finish(report(result)), fail)
 
-    def _go_on_to(self, *steps: SetupOffer | Report) -> None:
+    def _go_on_to(self, *steps: Step) -> None:
         self.steps[:1] = steps
         self.changed.emit()

@@ -1,4 +1,8 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QPlainTextEdit
+from clippy.describe.offers import Draft
+from clippy.desktop.cards.widgets import row
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -35,10 +39,10 @@ class Sheet(QWidget):
         self.setFixedHeight(self.column.sizeHint().height())
 
     def complain(self, problem: str) -> None:
-        """Say why a press did not go through, and allow another."""
+        """Say why a press did not go through, if it did not, and allow another."""
         self.setEnabled(True)
         self.problem.say(one_line(problem, 300))
-        self.problem.show()
+        self.problem.setVisible(bool(problem))
         self.reshaped.emit()
 
     def add_title(self, title: str, explanation: str = "") -> None:
@@ -51,7 +55,28 @@ class Sheet(QWidget):
         self.body = body
         self.column.addWidget(body)
 
-    def button(self, label: str, kind: Kind, action: Callable[[], None], small_print: str = "") -> Button:
+    def add_chips(self, chips: Sequence[QWidget]) -> None:
+        rows: list[list[QWidget]] = []
+        room = 0
+        for chip in chips:
+            if (width := chip.sizeHint().width() + 4) > room:
+                rows.append([])
+                room = CARD_WIDTH
+            rows[-1].append(chip)
+            room -= width
+        for each in rows:
+            self.column.addLayout(row(*each, packed=True, gap=4))
+
+    def add_text_box(self, name: str, hint: str, draft: Draft, lines: int = 2) -> QPlainTextEdit:
+        box = QPlainTextEdit(draft.note, placeholderText=hint, tabChangesFocus=True)
+        box.setAccessibleName(name)
+        box.setFont(font())
+        box.setFixedHeight(lines * QFontMetrics(font()).lineSpacing() + 18)
+        box.textChanged.connect(lambda: setattr(draft, "note", box.toPlainText()))
+        self.column.addWidget(box)
+        return box
+
+    def button(self, label: str, kind: Kind, action: Callable[[], object], small_print: str = "") -> Button:
         made = Button(label, kind, self.theme, self.colour, small_print)
         made.clicked.connect(lambda: action())
         return made

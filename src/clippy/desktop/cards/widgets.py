@@ -56,6 +56,7 @@ def row(*widgets: QWidget, packed: bool = False, gap: int = GAP) -> QHBoxLayout:
 class Kind(Enum):
     PRIMARY = auto()
     PLAIN = auto()
+    PLAIN_SMALL = auto()
     QUIET = auto()
     WARNING = auto()
     CHIP = auto()  # one of a few, in a row
@@ -72,7 +73,7 @@ class Button(QAbstractButton):
         super().__init__()
         self._kind, self._theme, self._colour = kind, theme, colour
         is_option = kind in (Kind.RADIO, Kind.CHECK)
-        is_small = kind in (Kind.QUIET, Kind.WARNING, Kind.CHIP)
+        is_small = kind in (Kind.PLAIN_SMALL, Kind.QUIET, Kind.WARNING, Kind.CHIP)
         self._left = 34 if is_option else 9 if is_small else 12
         self._right = 9 if is_small else 12
         self._padding = 5 if is_small else 6 if small_print or is_option else 10

@@ -3,6 +3,7 @@
 from PySide6.QtGui import QGuiApplication
 
 from clippy.desktop.platform.portable import Platform
+from clippy.desktop.platform.wayland import Wayland
 
 __all__ = ["Platform", "current_platform"]
 
@@ -17,4 +18,6 @@ def current_platform() -> Platform:
             from clippy.desktop.platform.macos import MacOS
 
             return MacOS()
+        case "wayland":
+            return Wayland()
     return Platform()

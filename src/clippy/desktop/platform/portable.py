@@ -2,6 +2,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QRegion
 from PySide6.QtWidgets import QWidget
 
+from clippy.desktop.platform.windows import Windows
+
 
 class Platform(QObject):
     """What Qt alone can do. The other platforms improve on it."""
@@ -9,6 +11,12 @@ class Platform(QObject):
     compositing_changed = Signal()
     flags = Qt.WindowType.Tool | Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint
     composited = True  # without a compositor, every transparent pixel is black
+
+    places_windows = True  # otherwise a card is an ordinary window, with no buddy beside it
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.windows = Windows()
 
     def keep_on_top(self, window: QWidget) -> None:
         window.raise_()

@@ -1,7 +1,7 @@
 """Other programs' windows. This base knows of none, which is right for native Wayland."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QRect, Signal
@@ -74,3 +74,9 @@ def find_window(windows: Sequence[Window], place: Place) -> Found | None:
 def _names(title: str, name: str) -> bool:
     """As a word of its own: "app" is not the project of a window called "my-app"."""
     return re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", title) is not None
+
+
+def sure_windows(windows: Windows, places: Mapping[str, Place]) -> dict[str, int]:
+    listing = windows.listing() if places else ()
+    found = {key: find_window(listing, place) for key, place in places.items()}
+    return {key: each.window.id for key, each in found.items() if each and each.sure}

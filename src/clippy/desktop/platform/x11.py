@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from PySide6.QtCore import QRect, QSocketNotifier, Qt
+from PySide6.QtCore import QAbstractEventDispatcher, QRect, QSocketNotifier, Qt, QTimer
+from clippy.desktop.platform.x11_windows import X11Windows
 from PySide6.QtGui import QRegion
 from PySide6.QtWidgets import QWidget
 from Xlib import X
@@ -31,17 +32,28 @@ class X11(Platform):
         if self._display.has_extension("XFIXES"):
             self._display.xfixes_query_version()
             self._display.xfixes_select_selection_input(self._display.screen().root, self._compositor, OWNER_CHANGES)
+        self.windows = self._windows = X11Windows(self._display)
         self._notifier = QSocketNotifier(self._display.fileno(), QSocketNotifier.Type.Read, self)
-        self._notifier.activated.connect(self._check_compositor)
+        self._notifier.activated.connect(self._take_events)
+        QAbstractEventDispatcher.instance().aboutToBlock.connect(self._take_queued_events)
         self._check_compositor()
 
-    def _check_compositor(self) -> None:
-        try:
-            composited = bool(self._display.get_selection_owner(self._compositor))
+    def _take_queued_events(self) -> None:
+        """Waiting for a reply reads events too, and the socket then has nothing left to announce."""
+        if self._display.display.event_queue:
+            QTimer.singleShot(0, self._take_events)
+
+    def _take_events(self) -> None:
+        with suppress(ConnectionClosedError):  # Qt is about to find the same, and say so
             while self._display.pending_events():
-                self._display.next_event()
-        except ConnectionClosedError:
-            return  # Qt is about to find the same, and say so
+                event = self._display.next_event()
+                if event.type >= X.LASTEvent:  # an extension's, and only XFixes sends any
+                    self._check_compositor()
+                else:
+                    self._windows.notice(event)
+
+    def _check_compositor(self) -> None:
+        composited = bool(self._display.get_selection_owner(self._compositor))
         if composited != self.composited:
             self.composited = composited
             self.compositing_changed.emit()

@@ -1,0 +1,47 @@
+"""The terminals that could be showing a session of the background server."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from clippy.agents.codex.home import Home
+from clippy.agents.codex.process import Runner, runner_of
+from clippy.agents.transcripts import latest_rows
+from clippy.model.events import Sender
+from clippy.terminals.resolve import pane_title
+
+
+class _Thread(msgspec.Struct):
+    id: str
+    thread_name: str
+
+
+def terminals_of(sender: Sender, home: Home, taken: Collection[int | None]) -> list[int]:
+    """By process and folder, then by title, which Codex sets to `<thread name> | <folder>`."""
+    clients = [
+        process.pid
+        for process in psutil.process_iter(["name"])
+        if (process.info["name"] or "").startswith("codex") and process.pid not in taken and _fits(process, sender, home)
+    ]
+    threads = latest_rows(str(home.folder / "session_index.jsonl"), _Thread, sender.session_id.encode())
+    if not (name := next((thread.thread_name for thread in threads if thread.id == sender.session_id), "")):
+        return clients
+    titles = {pid: pane_title(pid) for pid in clients}
+    named = [pid for pid, title in titles.items() if f"{name} | " in title]
+    return named or [pid for pid, title in titles.items() if " | " not in title or "… | " in title]
+
+
+def _fits(process: psutil.Process, sender: Sender, home: Home) -> bool:
+    with suppress(psutil.Error, OSError):
+        arguments, environment = process.cmdline(), process.environ()
+        if runner_of(process.pid) is not Runner.TERMINAL or not process.terminal() or "--no-daemon" in arguments:
+            return False
+        moved_to = next((value for flag, value in pairwise(arguments) if flag in ("-C", "--cd")), ".")
+        its_home = environment.get("CODEX_HOME") or Path(environment.get("HOME", "/"), ".codex")
+        return Path(process.cwd(), moved_to).samefile(sender.folder) and home.folder.samefile(its_home)
+    return False

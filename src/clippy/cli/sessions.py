@@ -1,0 +1,30 @@
+"""`clippy focus` and `clippy send`."""
+
+from clippy.cli.answer import refuse_agents_shell
+from clippy.client.calls import Client
+from clippy.describe.text import one_line
+from clippy.model import ClippyError
+from clippy.store.paths import Paths
+
+
+def focus(session: str) -> None:
+    client = Client(Paths.find())
+    print(one_line(client.focus(_session_id(client, session))))
+
+
+def send(session: str, text: str) -> None:
+    refuse_agents_shell()
+    client = Client(Paths.find())
+    print(one_line(client.send(_session_id(client, session), text)))
+
+
+def _session_id(client: Client, name: str) -> str:
+    sessions, folded = client.snapshot().sessions, name.casefold()
+    fitting = [each for each in sessions if each.id == name] or [
+        each for each in sessions if each.id.startswith(name) or folded in (each.project.casefold(), each.name.casefold())
+    ]
+    if not fitting:
+        raise ClippyError(f"No session is called {name}: `clippy status` lists them.")
+    if len(fitting) > 1:
+        raise ClippyError(f"{name} fits {len(fitting)} sessions: give one of {', '.join(each.id for each in fitting)}.")
+    return fitting[0].id

@@ -1,0 +1,85 @@
+"""Finds a session's terminal, and takes the person there."""
+
+import asyncio
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from clippy.agents.protocol import Listener
+from clippy.core.identity import project_name
+from clippy.daemon.errands import Errands
+from clippy.daemon.hub import Hub
+from clippy.model import ClippyError
+from clippy.model.answers import Choose
+from clippy.model.cards import Notice, Option, Question, Questions
+from clippy.model.errands import Raise
+from clippy.model.events import Call, Hold, Request, Sender
+from clippy.model.places import Place
+from clippy.terminals.resolve import locate, select
+
+WHICH = "Which terminal is this session in?"
+
+
+class Guide:
+    def __init__(self, hub: Hub, listeners: Mapping[str, Listener], errands: Errands) -> None:
+        self.hub, self.listeners, self.errands = hub, listeners, errands
+        self._chosen: dict[str, int] = {}
+
+    async def terminals(self, sender: Sender) -> list[int]:
+        pids = await asyncio.to_thread(self.listeners[sender.agent].terminals, sender)
+        return [chosen] if (chosen := self._chosen.get(sender.session_id, 0)) in pids else pids
+
+    async def relocate(self, sender: Sender) -> None:
+        places = await asyncio.to_thread(list, map(locate, await self.terminals(sender)))
+        apps = {place.app for place in places} - {""}
+        # Of several, none is perched on, but the button still leads to the question.
+        place = places[0] if len(places) == 1 else Place(apps.pop() if len(apps) == 1 else "terminal" if apps else "")
+        self._note(sender, place)
+
+    async def go_to(self, sender: Sender, *, stay: bool) -> str:
+        """Say how it went. A failure also stays in the inbox, until it is dismissed."""
+        try:
+            app, sure = await self.bring_forward(sender)
+        except ClippyError as error:
+            self.hub.alert(sender.session_id, Notice("I could not take you there", str(error)))
+            raise
+        with self.hub.changing() as now:
+            self.hub.desk.arrive(sender.session_id, now, stay=stay, sure=sure)
+        return f"Went to {app}." if sure else f"Raised {app}, but I am not sure which tab or pane it is in."
+
+    async def bring_forward(self, sender: Sender) -> tuple[str, bool]:
+        """The app's name, and whether both the pane and the window are surely the right ones."""
+        pids = await self.terminals(sender)
+        if not pids:
+            raise ClippyError("No terminal is known for this session.")
+        pid = pids[0] if len(pids) == 1 else await self._ask_which(sender, pids)
+        place, exact = await asyncio.to_thread(select, pid, self.errands.script_runner())
+        place = self._note(sender, place)
+        if not place.app:
+            where = f"It is in {place.label}, with no terminal attached." if place.label else ""
+            raise ClippyError(where or "No window is known for this session.")
+        try:
+            return place.app, await self.errands.run(Raise(place), bool) and exact
+        except ClippyError as error:
+            done = "Its pane is selected, but " if exact and place.label else ""
+            raise ClippyError(f"{done}{place.app} was not raised: {str(error).rstrip('.')}.") from error
+
+    def _note(self, sender: Sender, place: Place) -> Place:
+        place = replace(place, title=place.title or project_name(sender.folder))
+        with self.hub.changing_maybe():
+            self.hub.desk.set_place(sender.session_id, place)
+        return place
+
+    async def _ask_which(self, sender: Sender, pids: list[int]) -> int:
+        places = await asyncio.to_thread(list, map(locate, pids))
+        labels = {
+            " · ".join(filter(None, (place.app, place.label, f"process {pid}"))): pid
+            for pid, place in zip(pids, places, strict=True)
+        }
+        question = Question(WHICH, tuple(map(Option, labels)), "Terminal")
+        card = Questions("Several terminals fit. I will ask only once", "\n".join([WHICH, *labels]), (question,))
+        match await self.hub.ask(sender, Request(card, Call(WHICH), Hold.ASIDE)):
+            case Choose(choices=((label,),)) if label in labels:
+                self._chosen[sender.session_id] = labels[label]
+                return labels[label]
+        raise ClippyError("None of the terminals was chosen.")

@@ -1,0 +1,31 @@
+"""The windows that buddies sit on."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect
+
+from clippy.desktop.platform.windows import Windows, sure_windows
+from clippy.model.places import Box, Place
+
+
+class Perch(NamedTuple):
+    window: QRect
+    pane: Box
+
+
+class Perches:
+    def __init__(self, windows: Windows) -> None:
+        self.windows = windows
+        self._places: Mapping[str, Place] = {}
+        self._found: dict[str, int] = {}
+
+    def seek(self, places: Mapping[str, Place]) -> None:
+        """Follow these places' windows and no others, so that with no buddy on screen nothing is followed."""
+        if places != self._places:
+            self._places, self._found = places, sure_windows(self.windows, places)
+            self.windows.follow(set(self._found.values()))
+
+    def now(self) -> dict[str, Perch]:
+        frames = {window: self.windows.frame(window) for window in set(self._found.values())}
+        return {key: Perch(frame, self._places[key].box) for key, window in self._found.items() if (frame := frames[window])}

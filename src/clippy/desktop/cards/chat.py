@@ -1,0 +1,96 @@
+"""The chat box: a row of the running sessions, and words for one of them."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from shiboken6 import isValid
+
+from clippy.describe.offers import Draft
+from clippy.describe.sessions import who
+from clippy.describe.text import one_line
+from clippy.desktop.cards.sheet import Sheet
+from clippy.desktop.cards.widgets import Kind, Text, elided, row
+from clippy.desktop.link import Link
+from clippy.desktop.theme import CARD_WIDTH, PAPERCLIP_COLOUR, Theme, font
+from clippy.model import ClippyError
+from clippy.model.snapshot import Session, Snapshot
+
+MOST_SESSIONS = 18
+
+
+class Chat(QObject):
+    changed = Signal()
+
+    def __init__(self, link: Link) -> None:
+        super().__init__()
+        self.link = link
+        self.speaker: str | None = None  # the buddy that it is open on
+        self.target = ""
+        self.drafts: dict[str, Draft] = defaultdict(Draft)  # by session; a review's feedback is the same draft
+        self._waiting: Text | None = None
+
+    def open(self, speaker: str | None) -> None:
+        self.speaker, self.target = speaker, speaker or self.target
+        self.changed.emit()
+
+    def sheet(self, snapshot: Snapshot, theme: Theme) -> Sheet:
+        sessions = [session for session in snapshot.sessions if session.takes_prompts]
+        sessions = sorted(sessions, key=lambda session: session.id != self.speaker)[:MOST_SESSIONS]
+        target = next((session for session in sessions if session.id == self.target), sessions[0] if sessions else None)
+        sheet = Sheet(theme, target.colour if target else PAPERCLIP_COLOUR)
+        buttons = [sheet.button("Close", Kind.PLAIN, partial(self.open, None))]
+        if target is None:
+            sheet.add_title("Nobody to talk to", "No session that takes messages is running.")
+        else:
+            about = (who(target), target.prompt and f"“{one_line(target.prompt)}”")
+            sheet.add_title(f"Talk to {target.name}", "\n".join(elided(line, font(), CARD_WIDTH) for line in about if line))
+            chips = [sheet.button(f"{s.name} · {one_line(s.project, 16)}", Kind.CHIP, partial(self._aim_at, s.id)) for s in sessions]
+            chips[sessions.index(target)].setChecked(True)
+            sheet.add_chips(chips)
+            box = sheet.add_text_box("Message", "Its next prompt", self.drafts[target.id], lines=4)
+            receipt = Text("", font(12), theme.faint)
+            sheet.column.addWidget(receipt)
+            buttons.insert(0, sheet.button("Send", Kind.PRIMARY, partial(self._send, target, sheet, receipt, box.clear)))
+        if speaker := self.speaker:
+            buttons.append(sheet.button("Send him away", Kind.QUIET, partial(self.send_away, speaker)))
+        self._waiting = Text("", font(12, bold=True), theme.danger)
+        sheet.column.addWidget(sheet.problem)
+        sheet.column.addLayout(row(*buttons))
+        sheet.column.addWidget(self._waiting)
+        return sheet
+
+    def show_waiting(self, line: str) -> None:
+        if self._waiting and isValid(self._waiting):
+            self._waiting.say(line)
+
+    def send_away(self, session_id: str) -> None:
+        self.link.call(partial(self.link.client.later, session_id))
+        if self.speaker == session_id:
+            self.open(None)
+
+    def _aim_at(self, session_id: str) -> None:
+        self.target = session_id
+        self.changed.emit()
+
+    def _send(self, target: Session, sheet: Sheet, receipt: Text, clear: Callable[[], None]) -> None:
+        draft = self.drafts[target.id]
+        words = draft.note
+
+        def delivered(how: str) -> None:
+            if draft.note == words:
+                draft.note = ""
+            if isValid(sheet):
+                clear()
+                receipt.say(one_line(how))
+                sheet.complain("")
+
+        def failed(error: ClippyError) -> None:
+            if isValid(sheet):
+                receipt.say("")
+                sheet.complain(str(error))
+
+        sheet.setEnabled(False)
+        receipt.say("Sending…")
+        self.link.call(partial(self.link.client.send, target.id, words), delivered, failed)

@@ -1,0 +1,54 @@
+"""Does what the daemon asks: look where the person is, raise a window, copy text, run a script."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+
+from clippy.desktop.link import Link
+from clippy.desktop.platform.windows import Windows, sure_windows
+from clippy.model import ClippyError
+from clippy.model.errands import Copy, Errand, Look, Outcome, Raise, RunScript
+from clippy.model.places import NoAccess, Presence
+
+
+class ErrandRunner(QObject):
+    _arrived = Signal(object)
+
+    def __init__(self, link: Link, windows: Windows) -> None:
+        super().__init__()
+        self.link, self.windows = link, windows
+        self._arrived.connect(self._run)
+
+    def start(self) -> None:
+        def pass_errands_on() -> None:
+            for errand in self.link.client.errands():
+                self._arrived.emit(errand)
+
+        self.link.call(pass_errands_on)
+
+    def _run(self, errand: Errand) -> None:
+        work: Callable[[], object]
+        blocks = False
+        match errand.task:
+            case Look() as look:
+                work = partial(self._look, look)
+            case Copy(text):
+                work = partial(QGuiApplication.clipboard().setText, text)
+            case Raise(place):
+                work, blocks = partial(self.windows.bring_forward, place), self.windows.raising_blocks
+            case RunScript(source, arguments):
+                work, blocks = partial(self.windows.run_script, source, arguments), True
+        done = None if blocks else _outcome(work)
+        self.link.call(lambda: self.link.client.finish(errand.id, done or _outcome(work)))
+
+    def _look(self, look: Look) -> Presence:
+        return Presence(sure_windows(self.windows, look.places), self.windows.active(), self.windows.idle_secs())
+
+
+def _outcome(work: Callable[[], object]) -> Outcome:
+    try:
+        return Outcome(work())
+    except ClippyError as error:
+        return Outcome(error=str(error), refused=isinstance(error, NoAccess))

@@ -1,0 +1,49 @@
+"""What the daemon asks of the desktop, which alone has windows, a clipboard and macOS's permissions."""
+
+from typing import Any
+
+import msgspec
+
+from clippy.model import Frozen
+from clippy.model.places import Place
+
+
+class _Task(msgspec.Struct, frozen=True, tag=True):
+    pass
+
+
+class Look(_Task, frozen=True):
+    """Gives a Presence."""
+
+    places: dict[str, Place]
+
+
+class Raise(_Task, frozen=True):
+    """Gives whether it was surely the right window."""
+
+    place: Place
+
+
+class Copy(_Task, frozen=True):
+    text: str
+
+
+class RunScript(_Task, frozen=True):
+    """Gives what the AppleScript printed."""
+
+    source: str
+    arguments: tuple[str, ...]
+
+
+Task = Look | Raise | Copy | RunScript
+
+
+class Errand(Frozen, frozen=True):
+    id: str
+    task: Task
+
+
+class Outcome(Frozen, frozen=True):
+    value: Any = None
+    error: str = ""
+    refused: bool = False  # for want of a permission
