@@ -1,0 +1,84 @@
+"""The registry: every program that Clippy knows to hold sessions, and how its processes are recognised."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import PurePath
+
+from clippy.terminals import tmux
+from clippy.terminals.backend import Backend
+from clippy.terminals.processes import Process
+
+
+class Kind(Enum):
+    PLAIN = auto()  # a window holds one terminal
+    TABBED = auto()
+    MULTIPLEXER = auto()  # has no window: its backend may name a client
+
+
+@dataclass(frozen=True)
+class App:
+    name: str
+    programs: str = ""  # a pattern for the name of its process or its executable
+    bundles: str = ""  # a pattern for its macOS bundle, without ".app"
+    kind: Kind = Kind.TABBED
+    backend: Backend | None = None
+    sets_window_id: bool = False
+
+
+APPS = (
+    App("tmux", r"tmux(: server)?", kind=Kind.MULTIPLEXER, backend=tmux),
+    App("Zellij", "zellij", kind=Kind.MULTIPLEXER),
+    App("WezTerm", "wezterm-gui"),
+    App("kitty", "kitty"),
+    App("iTerm2", r"iTerm2|iTermServer.*"),
+    App("Terminal", bundles="Terminal"),
+    App("Ghostty", "ghostty"),
+    App("xterm", "xterm", kind=Kind.PLAIN, sets_window_id=True),
+    App("urxvt", r"u?rxvt(d|-unicode)?", kind=Kind.PLAIN, sets_window_id=True),
+    App("st", "st|stterm", kind=Kind.PLAIN, sets_window_id=True),
+    App("Alacritty", "alacritty", kind=Kind.PLAIN, sets_window_id=True),
+    App("foot", "foot", kind=Kind.PLAIN),
+    App("GNOME Terminal", r"gnome-terminal-(server)?"),
+    App("Console", "kgx"),
+    App("Ptyxis", r"ptyxis(-agent)?"),
+    App("Konsole", "konsole"),
+    App("Yakuake", "yakuake"),
+    App("Xfce Terminal", "xfce4-terminal"),
+    App("MATE Terminal", "mate-terminal"),
+    App("LXTerminal", "lxterminal"),
+    App("QTerminal", "qterminal"),
+    App("COSMIC Terminal", "cosmic-term"),
+    App("Tilix", "tilix"),
+    App("Terminator", "terminator"),
+    App("Guake", "guake"),
+    App("Warp", r"warp(-terminal)?", r"Warp(Preview)?"),
+    App("Hyper", "hyper", "Hyper"),
+    App("Tabby", "tabby", "Tabby"),
+    App("VS Code", r"code(-insiders|-oss)?", r"Visual Studio Code( - Insiders)?"),
+    App("VSCodium", "codium", "VSCodium"),
+    App("Cursor", "cursor", "Cursor"),
+    App("Windsurf", "windsurf", "Windsurf"),
+    App("Zed", "zed-editor", r"Zed( Preview)?"),
+    App("IntelliJ IDEA", "idea", r"IntelliJ IDEA.*"),
+    App("PyCharm", "pycharm", r"PyCharm.*"),
+    App("WebStorm", "webstorm", "WebStorm"),
+    App("Claude", "claude-desktop", "Claude"),
+    App("ChatGPT", bundles="ChatGPT"),
+    App("Codex", bundles="Codex"),
+    # Whatever started these need not be what shows them now.
+    App("ssh", r"sshd(-session)?(:.*)?|dropbear|mosh-server|tailscaled", kind=Kind.MULTIPLEXER),
+    App("screen", "screen|SCREEN|dtach|abduco|shpool|wezterm-mux-server", kind=Kind.MULTIPLEXER),
+)
+
+
+def app_of(process: Process) -> App | None:
+    path = PurePath(process.exe)
+    # The outermost bundle is the app, and those within are its helpers. Its Resources hold mere tools.
+    bundle = re.search(r"([^/]+)\.app/Contents/(?:MacOS|Frameworks)/", process.exe)
+    for app in APPS:
+        if app.programs and any(re.fullmatch(app.programs, name) for name in (process.name, path.name)):
+            return app
+        if bundle and re.fullmatch(app.bundles, bundle[1]):
+            return app
+    return None

@@ -1,0 +1,111 @@
+"""What the system knows of a process and its ancestors."""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import psutil
+
+from clippy.model import ClippyError, Frozen
+from clippy.terminals.commands import run
+
+
+class Job(Frozen, frozen=True):
+    tty: str = ""
+    foreground: bool = False
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    name: str
+    exe: str = ""
+    job: Job = Job()
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        try:
+            return psutil.Process(self.pid).environ()
+        except (psutil.Error, OSError):
+            return {}
+
+    def folder(self) -> str:
+        try:
+            return psutil.Process(self.pid).cwd()
+        except psutil.Error:
+            return ""
+
+    def sockets(self) -> list[str]:
+        """The paths of the Unix sockets that it serves."""
+        try:
+            return sorted({str(each.laddr) for each in psutil.Process(self.pid).net_connections("unix") if each.laddr})
+        except (psutil.Error, OSError):
+            return []
+
+
+def lineage(pid: int) -> list[Process]:
+    """The process and its ancestors, nearest first. Empty if it has gone."""
+    found: dict[int, tuple[str, str]] = {}
+    while pid > 1 and pid not in found:
+        try:
+            process = psutil.Process(pid)
+            facts = process.as_dict(["name", "exe", "ppid"])
+        except (psutil.Error, OverflowError):
+            break
+        found[pid] = facts["name"] or "", facts["exe"] or ""
+        pid = facts["ppid"] or 0
+    known = jobs(list(found))
+    return [Process(pid, name, exe, known.get(pid, Job())) for pid, (name, exe) in found.items()]
+
+
+def named(name: str) -> list[int]:
+    """This user's processes of that name."""
+    everyone = psutil.process_iter(["name"])
+    return [each.pid for each in everyone if each.info["name"] == name and _is_ours(each)]
+
+
+def _is_ours(process: psutil.Process) -> bool:
+    try:
+        return process.uids().real == os.getuid()
+    except psutil.Error:
+        return False
+
+
+def jobs(pids: Sequence[int]) -> dict[int, Job]:
+    # psutil lists the ttys once and for all, so it does not know those that were opened later.
+    return jobs_from_proc(pids) if sys.platform == "linux" else jobs_from_ps(pids)
+
+
+def jobs_from_proc(pids: Sequence[int]) -> dict[int, Job]:
+    found = {}
+    for pid in pids:
+        try:
+            stat = Path(f"/proc/{pid}/stat").read_bytes()
+        except OSError:
+            continue
+        state, _, group, _, device, front = stat.rpartition(b")")[2].decode().split()[:6]
+        found[pid] = _job(_linux_tty(int(device)), state, group, front)
+    return found
+
+
+def _linux_tty(device: int) -> str:
+    major, minor = (device >> 8) & 0xFFF, (device & 0xFF) | ((device >> 12) & 0xFFF00)
+    return {0: "", 4: f"/dev/tty{minor}", 136: f"/dev/pts/{minor}"}.get(major, f"/dev/char/{major}:{minor}")
+
+
+def jobs_from_ps(pids: Sequence[int]) -> dict[int, Job]:
+    columns = [word for column in ("pid", "state", "pgid", "tpgid", "tty") for word in ("-o", f"{column}=")]
+    try:
+        table = run(["/bin/ps", *columns, "-p", ",".join(map(str, pids))]) if pids else ""
+    except ClippyError:  # none of them is left
+        return {}
+    rows = map(str.split, table.splitlines())
+    return {int(pid): _job("" if "?" in tty else f"/dev/{tty}", *rest) for pid, *rest, tty in rows}
+
+
+def _job(tty: str, state: str, group: str, front: str) -> Job:
+    stopped_or_dead = state[0] in "TtZX"
+    return Job(tty, foreground=bool(tty) and group == front and not stopped_or_dead)
