@@ -15,25 +15,46 @@ class MacOS(Platform):
         AppKit.NSApplication.sharedApplication().setActivationPolicy_(AppKit.NSApplicationActivationPolicyAccessory)
 
     def keep_on_top(self, window: QWidget) -> None:
-        panel = _panel(window)
-        panel.setStyleMask_(panel.styleMask() | AppKit.NSWindowStyleMaskNonactivatingPanel)
+        panel = _view(window).window()
+        if not panel.styleMask() & AppKit.NSWindowStyleMaskNonactivatingPanel:  # a new style can cost it the keyboard
+            panel.setStyleMask_(panel.styleMask() | AppKit.NSWindowStyleMaskNonactivatingPanel)
         if panel.respondsToSelector_("_setPreventsActivation:"):  # the style alone is too late once a panel exists
             panel._setPreventsActivation_(True)
         # Replace Qt's behaviour: its MoveToActiveSpace cannot be combined with CanJoinAllSpaces.
         panel.setCollectionBehavior_(
-            AppKit.NSWindowCollectionBehaviorCanJoinAllSpaces | AppKit.NSWindowCollectionBehaviorFullScreenAuxiliary
+            AppKit.NSWindowCollectionBehaviorCanJoinAllSpaces
+            | AppKit.NSWindowCollectionBehaviorFullScreenAuxiliary
+            | AppKit.NSWindowCollectionBehaviorIgnoresCycle
         )
         panel.setLevel_(AppKit.NSStatusWindowLevel)
         panel.setBecomesKeyOnlyIfNeeded_(True)
+        panel.setCanHide_(False)  # or another app's Hide Others would take every card away
+        panel.setAnimationBehavior_(AppKit.NSWindowAnimationBehaviorNone)
         panel.setHasShadow_(False)
         panel.orderFrontRegardless()
 
     def take_keyboard(self, window: QWidget) -> None:
-        _panel(window).makeKeyWindow()
+        view = _view(window)
+        view.window().makeFirstResponder_(view)  # Qt hears keys only through its view
+        view.window().makeKeyWindow()
+
+    def return_keyboard(self, window: QWidget) -> None:
+        if not window.isVisible():  # asking for its view would make one
+            return
+        panel = _view(window).window()
+        if not panel.isKeyWindow():
+            return
+        panel.orderOut_(None)  # Apple forbids calling resignKeyWindow
+        panel.orderFrontRegardless()
+        if AppKit.NSApplication.sharedApplication().isActive():  # a click activated Clippy after all
+            # An accessory app has no menu bar, so its owner is the app that was in front before.
+            previous = AppKit.NSWorkspace.sharedWorkspace().menuBarOwningApplication()
+            if previous is not None:
+                previous.activateWithOptions_(0)
 
     def prefers_reduced_motion(self) -> bool:
         return bool(AppKit.NSWorkspace.sharedWorkspace().accessibilityDisplayShouldReduceMotion())
 
 
-def _panel(window: QWidget) -> Any:
-    return objc.objc_object(c_void_p=int(window.winId())).window()  # the id is an NSView
+def _view(window: QWidget) -> Any:
+    return objc.objc_object(c_void_p=int(window.winId()))  # the id is an NSView, whose window is the panel

@@ -1,0 +1,104 @@
+"""The two permissions that macOS may refuse, and the watch for their grant."""
+
+import threading
+import time
+from collections.abc import Callable
+from pathlib import PurePosixPath
+
+from clippy.desktop.platform.mac_system import SYSTEM_EVENTS, Consent, System
+from clippy.desktop.platform.windows import Access
+from clippy.model.places import NoAccess
+
+SETTINGS = "x-apple.systempreferences:com.apple.preference.security?Privacy_"
+WATCH_SECS = 2.0
+CONSENT_SECS = 1.0
+
+
+class Permissions:
+    """Any thread may call it, and any thread may be the one that calls `changed`."""
+
+    def __init__(self, system: System, changed: Callable[[Access | None], None]) -> None:
+        self._system = system
+        self._changed = changed
+        self._lock = threading.Lock()
+        self._refusals: dict[str | None, Access] = {}  # by the app to be scripted, or None for Accessibility
+        self._watching = False
+        self._prompted = False
+        self._asking: dict[str, threading.Thread] = {}
+        self._consents: dict[str, Consent] = {}
+
+    def need_accessibility(self) -> None:
+        """The system's prompt is what puts the program in the list. Once is enough for that."""
+        if self._system.is_trusted():
+            return
+        if not self._prompted:
+            self._prompted = True
+            self._system.is_trusted(prompt=True)
+        raise self.refuse_accessibility()
+
+    def refuse_accessibility(self) -> NoAccess:
+        return self._refuse(None, "Accessibility", "pick one window of an app or bring it back", "switch on")
+
+    def refuse_automation(self, app: str) -> NoAccess:
+        return self._refuse(app, "Automation", f"control {app}", "switch that on under")
+
+    def consent(self, app: str) -> Consent:
+        """Asked in a thread that can be left behind, and only one for each app, since the call can hang."""
+
+        def ask() -> None:
+            self._consents[app] = self._system.consent(app)
+
+        with self._lock:
+            asking = self._asking.get(app)
+            if asking is None or not asking.is_alive():
+                asking = self._asking[app] = threading.Thread(target=ask, daemon=True)
+                asking.start()
+        asking.join(CONSENT_SECS)
+        return self._consents.get(app, Consent.UNKNOWN)  # failing a new answer, the last
+
+    def granted(self, subject: str | None) -> None:
+        with self._lock:
+            if self._refusals.pop(subject, None):
+                self._changed(next(reversed(self._refusals.values()), None))
+
+    def _refuse(self, subject: str | None, pane: str, purpose: str, cure: str) -> NoAccess:
+        program = _bundle_of(self._system.responsible_executable())
+        explanation = (
+            f"macOS does not let Clippy {purpose}: in System Settings, Privacy & Security, {pane}, "
+            f"{cure} {program.name.removesuffix('.app')}"
+        )
+        access = Access(explanation, SETTINGS + pane, str(program))
+        with self._lock:
+            self._refusals.pop(subject, None)  # the newest is shown, so it goes last
+            self._refusals[subject] = access
+            self._changed(access)
+            if not self._watching:
+                self._watching = True
+                threading.Thread(target=self._watch, name="mac-access", daemon=True).start()
+        return NoAccess(explanation)
+
+    def _watch(self) -> None:
+        """No public notification tells of a grant."""
+        while True:
+            time.sleep(WATCH_SECS)
+            with self._lock:
+                subjects = list(self._refusals)
+                if not subjects:
+                    self._watching = False
+                    return
+            for subject in filter(self._is_granted, subjects):
+                self.granted(subject)
+
+    def _is_granted(self, subject: str | None) -> bool:
+        if subject is None:
+            return self._system.is_trusted()
+        consent = self.consent(subject)
+        if consent is Consent.NOT_RUNNING and subject == SYSTEM_EVENTS:  # it quits when left alone
+            self._system.start_system_events()
+        return consent in (Consent.GRANTED, Consent.UNASKED)  # after a reset there is no switch left to point to
+
+
+def _bundle_of(executable: str) -> PurePosixPath:
+    """Settings lists an app by its bundle."""
+    path = PurePosixPath(executable)
+    return path.parents[2] if path.match("*.app/Contents/MacOS/*") else path

@@ -1,0 +1,84 @@
+"""Other programs' windows on macOS. Finding and following them needs no permission."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, Qt, QTimer, Signal
+
+from clippy.desktop.platform.mac_access import Permissions
+from clippy.desktop.platform.mac_raising import go_to
+from clippy.desktop.platform.mac_scripts import run_script
+from clippy.desktop.platform.mac_system import System, front_window, windows_of
+from clippy.desktop.platform.windows import Access, Window, Windows, _names
+from clippy.model.places import Place
+
+FOLLOW_MS = 30  # the window server tells of no moves; this leaves a frame to draw in within 50 ms
+
+
+class MacWindows(Windows):
+    raising_blocks = True
+    _refusal_changed = Signal()
+
+    def __init__(self, system: System | None = None) -> None:
+        super().__init__()
+        if system is None:
+            from clippy.desktop.platform.mac_native import Native
+
+            system = Native()
+        self._system = system
+        self._permissions = Permissions(system, self._set_refused)
+        # Refusals come in threads, and those who listen draw.
+        self._refusal_changed.connect(self.access_changed, Qt.ConnectionType.QueuedConnection)
+        self._titles: dict[int, str] = {}  # read during jumps; replaced whole, since a thread writes it
+        self._followed: dict[int, QRect | None] = {}
+        self._poll = QTimer(self, interval=FOLLOW_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._poll.timeout.connect(self._look)
+
+    def listing(self) -> Sequence[Window]:
+        titles = self._titles
+        return [Window(each.id, each.pid, each.title or titles.get(each.id, "")) for each in windows_of(self._system)]
+
+    def frame(self, window_id: int) -> QRect | None:
+        return self._frames([window_id])[window_id]
+
+    def follow(self, window_ids: set[int]) -> None:
+        # Those already followed keep their last frame, so that a move since the last look is still told.
+        new = self._frames([window_id for window_id in window_ids if window_id not in self._followed])
+        self._followed = {window_id: frame for window_id, frame in self._followed.items() if window_id in window_ids}
+        self._followed |= new
+        if not window_ids:
+            self._poll.stop()
+        elif not self._poll.isActive():
+            self._poll.start()
+
+    def active(self) -> int | None:
+        front = front_window(self._system)
+        return front.id if front else None
+
+    def idle_secs(self) -> float | None:
+        return self._system.idle_secs()
+
+    def bring_forward(self, place: Place) -> bool:
+        arrival = go_to(place, self._system, self._permissions, self.run_script)
+        if arrival and arrival.title and place.title:
+            # The window list has no titles. With this one, the buddy can perch where the jump landed.
+            others = {key: title for key, title in self._titles.items() if not _names(title, place.title)}
+            self._titles = others | {arrival.window_id: arrival.title}
+        return arrival is not None
+
+    def run_script(self, source: str, arguments: Sequence[str]) -> str:
+        return run_script(self._system.osascript, self._permissions, source, arguments)
+
+    def _frames(self, window_ids: list[int]) -> dict[int, QRect | None]:
+        described = self._system.describe(window_ids) if window_ids else ()
+        shown = {each.id: each.frame for each in described if each.on_screen}
+        return {window_id: shown.get(window_id) for window_id in window_ids}
+
+    def _look(self) -> None:
+        frames = self._frames(list(self._followed))
+        if frames != self._followed:
+            self._followed = frames
+            self.moved.emit()
+
+    def _set_refused(self, access: Access | None) -> None:
+        self.refused = access
+        self._refusal_changed.emit()
