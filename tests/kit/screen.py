@@ -59,6 +59,29 @@ class Screen:
             until(lambda: display.get_selection_owner(display.intern_atom("_NET_WM_CM_S0")))
         return compositor
 
+    def show_in_xterm(self, pane, geometry="100x40+40+40"):
+        """Attach a terminal to the tmux session of `pane`, and give its window."""
+        terminal = self.start(
+            require("xterm"), "-geometry", geometry, "-e", *pane.tmux.command, "attach", "-t", pane.target
+        )
+        window = int(self.xdotool("search", "--sync", "--onlyvisible", "--pid", terminal.pid))
+        until(lambda: pane.tmux.run("list-clients", "-t", pane.target))
+        return window
+
+    def open_other_window(self):
+        other = self.start(
+            require("xterm"), "-geometry", "20x3+0-0", "-e", "sh", "-c", "stty -icanon; exec cat > typed"
+        )
+        window = int(self.xdotool("search", "--sync", "--onlyvisible", "--pid", other.pid))
+        self.xdotool("windowactivate", "--sync", window)
+        return window
+
+    def box_of(self, window_id):
+        with self.connect() as display:
+            window = display.create_resource_object("window", window_id)
+            size, corner = window.get_geometry(), display.screen().root.translate_coords(window, 0, 0)
+            return corner.x, corner.y, size.width, size.height
+
     def xdotool(self, *args, check=True):
         argv = [require("xdotool"), *map(str, args)]
         return subprocess.run(

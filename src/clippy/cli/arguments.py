@@ -69,7 +69,9 @@ def parser() -> ArgumentParser:
     focus = command("focus", "sessions:focus", "go to a session's pane and raise its window")
     send = command("send", "sessions:send", "give a session its next prompt")
     for each in (focus, send):
-        each.add_argument("session", type=_name, metavar="SESSION", help="its id or the start of it, project or pet name")
+        each.add_argument(
+            "session", type=_name, metavar="SESSION", help="its id or the start of it, project or pet name"
+        )
     send.add_argument("text", type=_text, metavar="TEXT", help="put -- before a text that starts with a dash")
 
     flag(command("doctor", "doctor:doctor", "check the whole set-up, and say how to mend it"), "--json", "print JSON")

@@ -21,7 +21,9 @@ def send(session: str, text: str) -> None:
 def _session_id(client: Client, name: str) -> str:
     sessions, folded = client.snapshot().sessions, name.casefold()
     fitting = [each for each in sessions if each.id == name] or [
-        each for each in sessions if each.id.startswith(name) or folded in (each.project.casefold(), each.name.casefold())
+        each
+        for each in sessions
+        if each.id.startswith(name) or folded in (each.project.casefold(), each.name.casefold())
     ]
     if not fitting:
         raise ClippyError(f"No session is called {name}: `clippy status` lists them.")

@@ -13,11 +13,11 @@ from clippy.core.inbox import Entry, Inbox
 from clippy.core.records import Record
 from clippy.core.view import view
 from clippy.core.whereabouts import Whereabouts, whereabouts
-from clippy.model.places import Place, Presence
 from clippy.model import ClippyError, events
-from clippy.model.answers import Answer, Decision, Dismiss, Terminal
+from clippy.model.answers import Answer, Decision, Terminal
 from clippy.model.cards import Approval, Card, Notice, Review
 from clippy.model.events import Call, Event, Hold, Request, Sender, Sighting
+from clippy.model.places import Place, Presence
 from clippy.model.settings import Settings
 from clippy.model.snapshot import Item, Snapshot, State
 
@@ -237,7 +237,9 @@ class Desk:
                     self._close([entry], "read in the terminal")
                 elif there and entry.veiled:
                     held = entry.deadline is not None
-                    quiet = self._hand_back(entry, "handed back to the terminal, where you were", now) if held else entry
+                    quiet = (
+                        self._hand_back(entry, "handed back to the terminal, where you were", now) if held else entry
+                    )
                     self._veil(quiet, now + QUIET_LEASE_SECS)
                 elif entry.veiled:
                     self._nudge(entry, now)

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass
 
 import msgspec
 from aiohttp import web
@@ -11,17 +12,16 @@ from msgspec.structs import replace
 from clippy.agents.offers import accept_offer, setup_offers
 from clippy.agents.registry import agent_named
 from clippy.daemon.bodies import MAX_BYTES
-from clippy.daemon.hub import Hub
-from clippy.model import ClippyError
-from dataclasses import dataclass
 from clippy.daemon.courier import Courier
 from clippy.daemon.errands import Errands
 from clippy.daemon.guide import Guide
+from clippy.daemon.hub import Hub
 from clippy.messaging.routes import cleaned
-from clippy.model.errands import Outcome
-from clippy.model.places import Place
+from clippy.model import ClippyError
 from clippy.model.answers import Answer, Feedback, Terminal
+from clippy.model.errands import Outcome
 from clippy.model.findings import Finding
+from clippy.model.places import Place
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Update
 from clippy.store.paths import Paths
@@ -77,7 +77,11 @@ class ControlDoor:
         return response
 
     async def answer(self, request: web.Request) -> web.Response:
-        answer, item_id, desk = msgspec.json.decode(await request.read(), type=Answer), request.match_info["id"], self.hub.desk
+        answer, item_id, desk = (
+            msgspec.json.decode(await request.read(), type=Answer),
+            request.match_info["id"],
+            self.hub.desk,
+        )
         words = cleaned(answer.text) if isinstance(answer, Feedback) else ""
         session_id = desk.session_of(item_id)
         with self.hub.changing() as now:
@@ -94,7 +98,9 @@ class ControlDoor:
 
     async def send(self, request: web.Request) -> web.Response:
         session_id, text = msgspec.json.decode(await request.read(), type=tuple[str, str])
-        return _json(await asyncio.shield(self.hub.spawn(self.courier.send(self.hub.desk.sender(session_id), cleaned(text)))))
+        return _json(
+            await asyncio.shield(self.hub.spawn(self.courier.send(self.hub.desk.sender(session_id), cleaned(text))))
+        )
 
     async def errand_stream(self, request: web.Request) -> web.StreamResponse:
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})

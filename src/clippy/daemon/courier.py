@@ -43,7 +43,9 @@ class Courier:
         if receipt.done():
             told = f"Delivered {sent.how}. {sent.caveat}".strip()
         else:
-            told = f"Sent {sent.how}. It waits behind the running turn, so delivery is unconfirmed. {sent.caveat}".strip()
+            told = (
+                f"Sent {sent.how}. It waits behind the running turn, so delivery is unconfirmed. {sent.caveat}".strip()
+            )
             self.hub.spawn(self._await_receipt(session_id, words, receipt))
         if unwatched and sent.caveat:
             self.hub.alert(session_id, Notice("About your message", told))
@@ -56,7 +58,9 @@ class Courier:
             return desk.is_at_rest(sender.session_id)
 
         terminal = routes.Terminal(
-            sender.pid, lambda: asyncio.run_coroutine_threadsafe(is_at_rest(), loop).result(), self.errands.script_runner()
+            sender.pid,
+            lambda: asyncio.run_coroutine_threadsafe(is_at_rest(), loop).result(),
+            self.errands.script_runner(),
         )
         try:
             return await asyncio.to_thread(routes.send, words, self.listeners[sender.agent].ways(sender), terminal)

@@ -13,7 +13,7 @@ from clippy.model.errands import Errand, Outcome, RunScript, Task
 from clippy.model.places import NoAccess
 
 T = TypeVar("T")
-PATIENT_SECS = 90  # macOS may be asking the person for a permission
+PATIENT_SECS = 140  # macOS may be asking the person for a permission
 NO_DESKTOP = "Clippy's desktop is not running"
 
 

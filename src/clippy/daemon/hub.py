@@ -1,19 +1,19 @@
 """Runs the desk on the event loop: gives it the time, carries out its replies, and wakes whoever follows it."""
 
 import asyncio
+import logging
 import secrets
 import time
 from collections.abc import Callable, Coroutine, Iterator
-import logging
-from typing import TypeVar
-from clippy.model import ClippyError
-from clippy.model.cards import Notice
 from contextlib import contextmanager
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from clippy.core.desk import Desk
+from clippy.model import ClippyError
 from clippy.model.answers import Decision
+from clippy.model.cards import Notice
 from clippy.model.events import Event, Prompted, Request, Sender
 from clippy.model.settings import Settings
 from clippy.model.snapshot import Snapshot

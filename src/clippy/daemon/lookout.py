@@ -50,7 +50,9 @@ class Lookout:
             with suppress(ClippyError):
                 presence = await self.errands.run(Look(places), Presence, LOOK_SECS)
         # Panes change with no word, and matter only in the window that has the keyboard.
-        in_active_window = (s for s in senders if presence.active and presence.windows.get(s.session_id) == presence.active)
+        in_active_window = (
+            s for s in senders if presence.active and presence.windows.get(s.session_id) == presence.active
+        )
         await asyncio.gather(*map(self.guide.relocate, in_active_window))
         with self.hub.changing_maybe() as now:
             desk.set_presence(session_ids, presence, now)

@@ -11,12 +11,12 @@ from aiohttp import web
 
 from clippy.agents.registry import AGENTS
 from clippy.daemon.control_door import ControlDoor
-from clippy.daemon.hook_door import HookDoor
 from clippy.daemon.courier import Courier
 from clippy.daemon.errands import Errands
 from clippy.daemon.guide import Guide
-from clippy.daemon.lookout import Lookout
+from clippy.daemon.hook_door import HookDoor
 from clippy.daemon.hub import Hub
+from clippy.daemon.lookout import Lookout
 from clippy.daemon.patrol import Patrol
 from clippy.daemon.port_door import port_app
 from clippy.hooks.script import place_script

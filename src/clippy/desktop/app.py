@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication
 
 from clippy.client.calls import Client
 from clippy.describe.text import one_line
+from clippy.desktop.buddy.perches import Perches
 from clippy.desktop.buddy.stage import Stage
 from clippy.desktop.buddy.window import Look
 from clippy.desktop.cards.presenter import Presenter
-from clippy.desktop.buddy.perches import Perches
 from clippy.desktop.errands import ErrandRunner
 from clippy.desktop.link import Link
 from clippy.desktop.platform import current_platform
@@ -110,7 +110,9 @@ class Desktop(QObject):
         self.perches.seek({s.id: s.place for s in wanted if settings.perch and s.place.pids})
         perches = self.perches.now()
         # Pointing is for a perched buddy only.
-        looks = {s.id: _look(s, counts[s.id], greeting) for s in wanted if s.visible or s.id == speaker or s.id in perches}
+        looks = {
+            s.id: _look(s, counts[s.id], greeting) for s in wanted if s.visible or s.id == speaker or s.id in perches
+        }
         if (speaker is not None and speaker not in looks) or (greeting and not looks):
             pose = Pose.WAVE if greeting else Pose.IDLE
             looks[speaker or GREETER] = Look("Clippy", "", PAPERCLIP_COLOUR, "here when you're needed", pose)

@@ -5,9 +5,9 @@ from functools import partial
 from clippy.agents.claude.payload import Payload, event_of
 from clippy.agents.claude.requests import card_of, reply_to
 from clippy.agents.claude.traces import sightings
+from clippy.agents.claude.ways import ways_to
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import Held, HookCall, Host, Ways
-from clippy.agents.claude.ways import ways_to
 from clippy.model.events import Hold, Request, Sender, Sighting
 
 NAME, LABEL = "claude", "Claude Code"

@@ -55,7 +55,9 @@ def event_of(name: str, payload: Payload) -> Event:
         case "SessionEnd":
             return events.Ended(cleared=payload.reason == "clear")
         case "UserPromptSubmit":
-            return events.Prompted(_PASTE_TAGS.sub("", payload.prompt), by_person=not payload.prompt.lstrip().startswith(MACHINE_PROMPTS))
+            return events.Prompted(
+                _PASTE_TAGS.sub("", payload.prompt), by_person=not payload.prompt.lstrip().startswith(MACHINE_PROMPTS)
+            )
         case "PreToolUse":
             return events.ToolStarted(payload.call, activity_of(payload.tool_name, payload.tool_input))
         case "PostToolUse" | "PostToolUseFailure":

@@ -85,7 +85,10 @@ def _running(pid: int, pending: tuple[tuple[Call, str], ...]) -> Iterator[Sighti
 def read_status(sender: Sender) -> Status | None:
     with suppress(OSError, ValueError, IndexError):
         file = Path(sender.transcript).parents[2] / "sessions" / f"{sender.pid}.json"
-        if file.is_file() and (status := msgspec.json.decode(file.read_bytes(), type=Status)).session_id == sender.session_id:
+        if (
+            file.is_file()
+            and (status := msgspec.json.decode(file.read_bytes(), type=Status)).session_id == sender.session_id
+        ):
             status.status_updated_at = status.status_updated_at or 1000 * file.stat().st_mtime
             return status
     return None

@@ -30,11 +30,13 @@ def _why_not_now(sender: Sender) -> str:
 
 
 def why_not_on_screen(screen: str, pasted: bool) -> str:
-    """The input box is the last thing between two rules, and opens with ❯ and a no-break space. A dialog has none."""
+    """The input box is the last thing between two rules, and opens with the prompt sign. A dialog has none."""
     lines = screen.split("\n")
     rules = [index for index, line in enumerate(lines) if _STYLE.sub("", line).startswith("────")]
     box = "\n".join(lines[rules[-2] + 1 : rules[-1]]) if len(rules) > 1 else ""
-    if not _STYLE.sub("", box).startswith("❯") or re.search(r"❯\s*\d+\.", _STYLE.sub("", "\n".join(lines[rules[-1] :]))):
+    if not _STYLE.sub("", box).startswith("❯") or re.search(
+        r"❯\s*\d+\.", _STYLE.sub("", "\n".join(lines[rules[-1] :]))
+    ):
         return "its input box is not on screen"
     if not pasted and _STYLE.sub("", _SUGGESTION.sub("", box))[1:].strip():
         return "you have unsent words in its input box"

@@ -1,7 +1,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Coroutine, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -14,9 +14,9 @@ from clippy.agents.codex.questions import ANSWER_OPENING, async_card, async_mess
 from clippy.agents.codex.queue import queue_message
 from clippy.agents.codex.requests import HOLD_SECS, card_of, reply_to
 from clippy.agents.codex.shared import Guest
+from clippy.agents.codex.terminal import terminals_of
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import Held, HookCall, Host, Ways
-from clippy.agents.codex.terminal import terminals_of
 from clippy.describe.text import one_line
 from clippy.model import ClippyError, events
 from clippy.model.answers import Choose

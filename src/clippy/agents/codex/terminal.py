@@ -1,6 +1,5 @@
 """The terminals that could be showing a session of the background server."""
 
-import os
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import pairwise
@@ -26,7 +25,9 @@ def terminals_of(sender: Sender, home: Home, taken: Collection[int | None]) -> l
     clients = [
         process.pid
         for process in psutil.process_iter(["name"])
-        if (process.info["name"] or "").startswith("codex") and process.pid not in taken and _fits(process, sender, home)
+        if (process.info["name"] or "").startswith("codex")
+        and process.pid not in taken
+        and _fits(process, sender, home)
     ]
     threads = latest_rows(str(home.folder / "session_index.jsonl"), _Thread, sender.session_id.encode())
     if not (name := next((thread.thread_name for thread in threads if thread.id == sender.session_id), "")):

@@ -4,8 +4,6 @@ A plugin, because OpenClaw's plain hooks never hear of a webchat reply, and nami
 """
 
 import os
-import tempfile
-import time
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +15,7 @@ from clippy.agents.openclaw.listener import NAME
 from clippy.agents.openclaw.plugin import NO_FILES, Plugin
 from clippy.agents.programs import program_version
 from clippy.client.calls import Client
-from clippy.hooks.change import back_up, Change, HookStatus, check_writable
+from clippy.hooks.change import Change, HookStatus, back_up, check_writable
 from clippy.hooks.installs import agent_folder, load_installs, save_installs
 from clippy.model import ClippyError
 from clippy.model.findings import Finding, Level

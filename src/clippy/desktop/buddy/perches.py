@@ -28,4 +28,6 @@ class Perches:
 
     def now(self) -> dict[str, Perch]:
         frames = {window: self.windows.frame(window) for window in set(self._found.values())}
-        return {key: Perch(frame, self._places[key].box) for key, window in self._found.items() if (frame := frames[window])}
+        return {
+            key: Perch(frame, self._places[key].box) for key, window in self._found.items() if (frame := frames[window])
+        }

@@ -45,14 +45,21 @@ class Chat(QObject):
             sheet.add_title("Nobody to talk to", "No session that takes messages is running.")
         else:
             about = (who(target), target.prompt and f"“{one_line(target.prompt)}”")
-            sheet.add_title(f"Talk to {target.name}", "\n".join(elided(line, font(), CARD_WIDTH) for line in about if line))
-            chips = [sheet.button(f"{s.name} · {one_line(s.project, 16)}", Kind.CHIP, partial(self._aim_at, s.id)) for s in sessions]
+            sheet.add_title(
+                f"Talk to {target.name}", "\n".join(elided(line, font(), CARD_WIDTH) for line in about if line)
+            )
+            chips = [
+                sheet.button(f"{s.name} · {one_line(s.project, 16)}", Kind.CHIP, partial(self._aim_at, s.id))
+                for s in sessions
+            ]
             chips[sessions.index(target)].setChecked(True)
             sheet.add_chips(chips)
             box = sheet.add_text_box("Message", "Its next prompt", self.drafts[target.id], lines=4)
             receipt = Text("", font(12), theme.faint)
             sheet.column.addWidget(receipt)
-            buttons.insert(0, sheet.button("Send", Kind.PRIMARY, partial(self._send, target, sheet, receipt, box.clear)))
+            buttons.insert(
+                0, sheet.button("Send", Kind.PRIMARY, partial(self._send, target, sheet, receipt, box.clear))
+            )
         if speaker := self.speaker:
             buttons.append(sheet.button("Send him away", Kind.QUIET, partial(self.send_away, speaker)))
         self._waiting = Text("", font(12, bold=True), theme.danger)

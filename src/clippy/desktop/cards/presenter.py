@@ -9,6 +9,7 @@ from clippy.describe.queue import Queue
 from clippy.describe.sessions import countdown
 from clippy.desktop.cards.balloon import Balloon
 from clippy.desktop.cards.card import ItemCard
+from clippy.desktop.cards.chat import Chat
 from clippy.desktop.cards.footer import Footer
 from clippy.desktop.cards.setup import Setup
 from clippy.desktop.link import Link
@@ -17,7 +18,6 @@ from clippy.desktop.theme import Theme
 from clippy.model import ClippyError
 from clippy.model.answers import Answer, Feedback
 from clippy.model.cards import Review
-from clippy.desktop.cards.chat import Chat
 from clippy.model.snapshot import Item, Snapshot
 
 TYPING_SIGNAL_SECS = 1

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from clippy.describe.text import one_line
 from clippy.desktop.cards.body import document_body
@@ -12,9 +13,8 @@ from clippy.desktop.cards.code import code_document
 from clippy.desktop.cards.markdown import markdown_document
 from clippy.desktop.cards.sheet import Sheet
 from clippy.desktop.cards.widgets import Kind, row
-from PySide6.QtGui import QDesktopServices, QGuiApplication
-from clippy.desktop.platform.windows import Access
 from clippy.desktop.link import Link
+from clippy.desktop.platform.windows import Access
 from clippy.desktop.theme import PAPERCLIP_COLOUR, Theme
 from clippy.model import ClippyError, Frozen
 from clippy.model.cards import Evidence
@@ -71,7 +71,9 @@ class Setup(QObject):
                     choices = {"Send a test card": partial(self._test, step.testable), "Done": self._go_on_to}
             case Access():
                 sheet.add_title("I need your permission", one_line(step.explanation, 2000))
-                sheet.add_body(document_body(code_document([Evidence(step.program)], theme), "The program to allow", theme))
+                sheet.add_body(
+                    document_body(code_document([Evidence(step.program)], theme), "The program to allow", theme)
+                )
                 choices = {
                     "Open Settings": partial(QDesktopServices.openUrl, step.settings_url),
                     "Copy path": partial(QGuiApplication.clipboard().setText, step.program),

@@ -1,15 +1,13 @@
 from collections.abc import Callable, Sequence
-from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QPlainTextEdit
-from clippy.describe.offers import Draft
-from clippy.desktop.cards.widgets import row
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
+from clippy.describe.offers import Draft
 from clippy.describe.text import one_line
 from clippy.desktop.cards.body import Body
-from clippy.desktop.cards.widgets import Button, Kind, Text
+from clippy.desktop.cards.widgets import Button, Kind, Text, row
 from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, GAP, Theme, font
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from clippy.desktop.platform.mac_access import Permissions
 from clippy.desktop.platform.mac_system import Surface, System, front_window, windows_of
 from clippy.desktop.platform.mac_system_events import RunScript, SystemEvents, Titled
-from clippy.desktop.platform.windows import Window, _names, find_window
+from clippy.desktop.platform.windows import Window, find_window, title_names
 from clippy.model import ClippyError
 from clippy.model.places import Place
 
@@ -72,7 +72,7 @@ def _pick_from_menu(
     system: System, events: SystemEvents, pid: int, target: Surface | None, name: str
 ) -> Arrival | None:
     """From every Space, full screen included."""
-    entries = [entry for entry in events.window_menu() if _names(entry.title, name)] if name else []
+    entries = [entry for entry in events.window_menu() if title_names(entry.title, name)] if name else []
     if not entries:
         return None
     before = front_window(system)
@@ -91,7 +91,7 @@ def _fitting(windows: list[Titled], target: Surface | None, name: str) -> list[T
     """No public call links a window's id to its entry here, so a known window is told by its frame."""
     if target is not None:
         windows = [window for window in windows if window.frame == target.frame]
-    titled = [window for window in windows if name and _names(window.title, name)]
+    titled = [window for window in windows if name and title_names(window.title, name)]
     return titled if titled or target is None else windows
 
 

@@ -8,7 +8,7 @@ from clippy.desktop.platform.mac_access import Permissions
 from clippy.desktop.platform.mac_raising import go_to
 from clippy.desktop.platform.mac_scripts import run_script
 from clippy.desktop.platform.mac_system import System, front_window, windows_of
-from clippy.desktop.platform.windows import Access, Window, Windows, _names
+from clippy.desktop.platform.windows import Access, Window, Windows, title_names
 from clippy.model.places import Place
 
 FOLLOW_MS = 30  # the window server tells of no moves; this leaves a frame to draw in within 50 ms
@@ -61,7 +61,7 @@ class MacWindows(Windows):
         arrival = go_to(place, self._system, self._permissions, self.run_script)
         if arrival and arrival.title and place.title:
             # The window list has no titles. With this one, the buddy can perch where the jump landed.
-            others = {key: title for key, title in self._titles.items() if not _names(title, place.title)}
+            others = {key: title for key, title in self._titles.items() if not title_names(title, place.title)}
             self._titles = others | {arrival.window_id: arrival.title}
         return arrival is not None
 

@@ -6,12 +6,14 @@ import AppKit
 import objc
 from PySide6.QtWidgets import QWidget
 
+from clippy.desktop.platform.mac_windows import MacWindows
 from clippy.desktop.platform.portable import Platform
 
 
 class MacOS(Platform):
     def __init__(self) -> None:
         super().__init__()
+        self.windows = MacWindows()
         AppKit.NSApplication.sharedApplication().setActivationPolicy_(AppKit.NSApplicationActivationPolicyAccessory)
 
     def keep_on_top(self, window: QWidget) -> None:

@@ -65,13 +65,13 @@ def find_window(windows: Sequence[Window], place: Place) -> Found | None:
     for pid in place.pids:
         if owned := [window for window in windows if window.pid == pid]:
             hinted = [window for window in owned if window.id == place.window_hint]
-            titled = [window for window in owned if place.title and _names(window.title, place.title)]
+            titled = [window for window in owned if place.title and title_names(window.title, place.title)]
             fitting = hinted or titled or owned
             return Found(fitting[0], sure=len(fitting) == 1)
     return None
 
 
-def _names(title: str, name: str) -> bool:
+def title_names(title: str, name: str) -> bool:
     """As a word of its own: "app" is not the project of a window called "my-app"."""
     return re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", title) is not None
 

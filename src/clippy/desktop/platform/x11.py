@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from PySide6.QtCore import QAbstractEventDispatcher, QRect, QSocketNotifier, Qt, QTimer
-from clippy.desktop.platform.x11_windows import X11Windows
 from PySide6.QtGui import QRegion
 from PySide6.QtWidgets import QWidget
 from Xlib import X
@@ -12,6 +11,7 @@ from Xlib.error import ConnectionClosedError, XError
 from Xlib.ext import shape, xfixes
 
 from clippy.desktop.platform.portable import Platform
+from clippy.desktop.platform.x11_windows import X11Windows
 
 OWNER_CHANGES = (
     xfixes.XFixesSetSelectionOwnerNotifyMask

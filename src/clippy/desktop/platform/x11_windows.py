@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from PySide6.QtCore import QPoint, QRect, QSize, QTimer
+from PySide6.QtCore import QRect, QTimer
 from PySide6.QtGui import QGuiApplication
 from Xlib import X
 from Xlib.display import Display
@@ -38,7 +38,10 @@ class X11Windows(Windows):
     def frame(self, window_id: int) -> QRect | None:
         with suppress(XError):
             window = self._window(window_id)
-            elsewhere = self._desktop_of(window_id) not in (None, *self._property(self._root.id, "_NET_CURRENT_DESKTOP"))
+            elsewhere = self._desktop_of(window_id) not in (
+                None,
+                *self._property(self._root.id, "_NET_CURRENT_DESKTOP"),
+            )
             hidden = self._display.get_atom("_NET_WM_STATE_HIDDEN") in self._property(window_id, "_NET_WM_STATE")
             if window.get_attributes().map_state == X.IsViewable and not (elsewhere or hidden):
                 size, corner = window.get_geometry(), self._root.translate_coords(window, 0, 0)
@@ -64,7 +67,9 @@ class X11Windows(Windows):
         return next(iter(self._property(self._root.id, "_NET_ACTIVE_WINDOW")), None) or None
 
     def idle_secs(self) -> float | None:
-        return self._root.screensaver_query_info().idle / 1000 if self._display.has_extension("MIT-SCREEN-SAVER") else None
+        return (
+            self._root.screensaver_query_info().idle / 1000 if self._display.has_extension("MIT-SCREEN-SAVER") else None
+        )
 
     def bring_forward(self, place: Place) -> bool:
         if not (found := find_window(self.listing(), place)):
@@ -94,14 +99,18 @@ class X11Windows(Windows):
         return window_id
 
     def _tell_manager(self, window_id: int, name: str, value: int) -> None:
-        message = ClientMessage(window=window_id, client_type=self._display.get_atom(name), data=(32, [value, 0, 0, 0, 0]))
+        message = ClientMessage(
+            window=window_id, client_type=self._display.get_atom(name), data=(32, [value, 0, 0, 0, 0])
+        )
         self._root.send_event(message, X.SubstructureRedirectMask | X.SubstructureNotifyMask)
 
 
 def _in_qts_units(box: QRect) -> QRect:
     """Qt keeps each screen's corner where X has it, and scales only what lies inside."""
     screens = QGuiApplication.screens()
-    holding = (s for s in screens if QRect(s.geometry().topLeft(), s.size() * s.devicePixelRatio()).contains(box.center()))
+    holding = (
+        s for s in screens if QRect(s.geometry().topLeft(), s.size() * s.devicePixelRatio()).contains(box.center())
+    )
     screen = next(holding, screens[0])
     origin, scale = screen.geometry().topLeft(), screen.devicePixelRatio()
     return QRect(origin + (box.topLeft() - origin) / scale, box.size() / scale)

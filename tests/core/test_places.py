@@ -1,0 +1,107 @@
+import pytest
+
+from clippy.model import events as e
+from clippy.model.answers import Dismiss
+from clippy.model.cards import Notice
+from clippy.model.events import Hold
+from clippy.model.places import Place, Presence
+from tests.kit.timeline import Timeline
+
+THERE, AWAY, IDLE = Presence({"s1": 7}, 7, 1), Presence({"s1": 7}, 8, 1), Presence({"s1": 7}, 7, 600)
+
+
+def seated(in_front=True, **settings):
+    t = Timeline(**settings)
+    t.desk.sees_windows = True
+    t.tell(e.Prompted("go"))
+    t.desk.set_place("s1", Place("xterm", (1,), in_front=in_front))
+    return t
+
+
+def look(t, presence):
+    t.desk.set_presence(t.desk.awaiting_presence().values(), presence, t.now)
+
+
+@pytest.mark.parametrize(
+    ("in_front", "presence", "quiet"),
+    [
+        (True, THERE, True),
+        (True, AWAY, False),
+        (True, IDLE, False),
+        (True, Presence({"s1": 7}, 7, None), False),
+        (True, Presence({}, None, 1), False),
+        (False, THERE, False),
+        (None, THERE, True),
+        (None, Presence({"s1": 7, "s2": 7}, 7, 1), False),
+    ],
+)
+def test_quiet_needs_an_active_person_in_the_right_pane(in_front, presence, quiet):
+    t = seated(in_front)
+    t.ask()
+    look(t, presence)
+    assert (t.session.visible, t.session.nudges, t.snapshot.waiting) == (not quiet, int(not quiet), 1)
+
+
+@pytest.mark.parametrize("later", [AWAY, IDLE, None])
+def test_he_appears_when_they_look_away_go_idle_or_no_word_comes_and_then_stays(later):
+    t = seated()
+    request = t.ask()
+    look(t, THERE)
+    look(t, later) if later else t.wait(4)
+    look(t, THERE)
+    assert (t.session.visible, t.ids) == (True, [request])
+
+
+def test_a_blocking_hold_goes_straight_back_and_its_notice_waits_until_they_leave():
+    t = seated()
+    request = t.ask(hold=Hold.BLOCKING)
+    look(t, THERE)
+    assert (t.replies(), t.session.visible) == ([(request, None)], False)
+    look(t, AWAY)
+    assert (t.kinds, t.session.visible) == (["notice"], True)
+
+
+def test_the_switch():
+    t = seated(stay_quiet=False)
+    t.ask()
+    assert (t.session.visible, t.desk.awaiting_presence()) == (True, {})
+
+
+@pytest.mark.parametrize(
+    ("looks", "kinds"), [([THERE], []), ([AWAY, THERE], []), ([IDLE, THERE], ["review"]), ([AWAY], ["review"])]
+)
+def test_a_review_is_read_by_coming_to_its_pane_but_not_by_reaching_for_its_card(looks, kinds):
+    t = seated()
+    t.tell(e.Finished("ok"))
+    for presence in looks:
+        look(t, presence)
+    assert t.kinds == kinds
+
+
+def test_after_go_to_he_stays_until_sent_away():
+    t = seated()
+    t.desk.arrive("s1", t.now, stay=True, sure=False)
+    assert t.session.activity == "not sure which pane"
+    t.tell(e.Prompted("more"))
+    t.wait(600)
+    assert (t.session.visible, t.session.activity) == (True, "thinking…")
+    t.desk.later("s1", t.now)
+    assert not t.session.visible
+
+
+def test_he_points_for_a_few_seconds_when_a_hold_runs_out():
+    t = seated(stay_quiet=False)
+    t.ask(hold=Hold.BLOCKING)
+    t.wait(61)
+    assert t.session.pointing
+    t.wait(10)
+    assert not t.session.pointing
+
+
+def test_an_alert_stays_until_it_is_dismissed():
+    t = seated()
+    t.desk.alert("s1", Notice("Not sent", "my words"), t.now)
+    t.tell(e.Prompted("more"), e.Interrupted())
+    assert (t.kinds, t.session.visible) == (["notice"], True)
+    t.answer(t.ids[0], Dismiss())
+    assert t.kinds == []

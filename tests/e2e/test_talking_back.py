@@ -1,0 +1,129 @@
+"""Words for the real agents arrive as one prompt, and never approve or run anything."""
+
+import json
+import signal
+
+import pytest
+
+from clippy.model.answers import Deny
+from tests.kit.claude import blocks, use
+from tests.kit.codex import escalate
+from tests.kit.payloads import captured
+from tests.kit.waiting import until
+
+AWKWARD = "one 'two' \"three\" $(touch ran) `id`;\n日本語 שלום 🎉\nlast line \\"
+
+
+def last_prompt(claude):
+    messages = [message for message in claude.requests[-1]["messages"] if message["role"] == "user"]
+    return blocks(messages[-1])[-1]["text"]
+
+
+def at_rest(home):
+    """Claude Code's own status follows its Stop hook by a moment."""
+    until(lambda: all('"idle"' in file.read_text() for file in (home.root / ".claude" / "sessions").glob("*.json")))
+
+
+@pytest.fixture
+def pane(home, daemon, claude, tmux):
+    pane = claude.open(tmux)
+    until(lambda: home.client.snapshot().sessions)
+    return pane
+
+
+def test_feedback_and_chat_become_prompts_without_the_focus_moving(home, screen, claude, tmux):
+    screen.start_clippy()
+    pane = claude.open(tmux)
+    screen.show_in_xterm(pane)
+    other = screen.open_other_window()
+    pane.submit(claude.script())
+    screen.write("Note", "Add tests too")
+    screen.click("Send feedback")
+    until(lambda: len(claude.requests) == 2 and screen.focus() == other)
+    assert last_prompt(claude).strip() == "Add tests too"
+
+    screen.wait(lambda state: "“Add tests too”" in state["widgets"] and "Looks good" in state["widgets"])
+    x, y, _, _ = screen.state["buddies"][0]["box"]
+    screen.xdotool("mousemove", x + 88, y + 12, "click", 1)
+    screen.write("Message", "And docs")
+    screen.click("Close")
+    screen.find("Looks good")
+    screen.xdotool("mousemove", x + 88, y + 12, "click", 1)
+    screen.click("Send")  # the draft has survived
+    screen.wait(lambda state: "Delivered by a paste into its pane." in state["widgets"])
+    until(lambda: last_prompt(claude).strip() == "And docs")
+    assert (home.root / "typed").read_text() == ""
+
+
+def test_any_words_arrive_as_one_prompt_and_as_words(home, claude, pane):
+    texts = [AWKWARD, "!touch ran", "/clear", "exit", "a\x1b[201~\rb\x03", "\n".join(f"line {n}" for n in range(30))]
+    for count, text in enumerate(texts, 1):
+        at_rest(home)
+        assert home.ok("send", "my-app", text) == "Delivered by a paste into its pane.\n"
+        until(lambda: home.session().state == "done")
+        assert len(claude.requests) == count
+        assert text.replace("\x1b", "").replace("\r", "\n").replace("\x03", "") in last_prompt(claude)
+    assert (list(home.project.iterdir()), home.session().prompt) == ([], "line 0")
+
+
+def test_words_sent_at_an_open_dialog_approve_nothing(home, claude, pane):
+    pane.submit(claude.script([use("Bash", command="touch x")]))
+    item = home.item("approval")
+    said = home.ok("send", "my-app", "1 yes please")
+    assert ("a prompt is open" in said, "from another session" in said) == (True, True)
+    assert (item in home.items(), (home.project / "x").exists()) == (True, False)
+    home.client.answer(item.id, Deny())
+    until(lambda: "1 yes please" in str(claude.requests[-1]))
+    assert not (home.project / "x").exists()
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "why"), [("draft", "unsent words"), ("copy-mode", "copy mode"), ("shell", "not on screen")]
+)
+def test_where_a_paste_is_unsafe_it_takes_the_inbox_socket_and_says_so(home, claude, tmux, pane, obstacle, why):
+    at_rest(home)
+    if obstacle == "copy-mode":
+        tmux.run("copy-mode", "-t", pane.target)
+    else:
+        pane.press("half a thought" if obstacle == "draft" else "!")
+        pane.sees("half a thought" if obstacle == "draft" else "shell mode")
+    said = home.ok("send", "my-app", "touch ran")
+    assert (why in said, "from another session" in said) == (True, True), said
+    until(lambda: claude.requests)
+    assert ("half a thought" in str(claude.requests), (home.project / "ran").exists()) == (False, False)
+
+
+def test_a_stopped_agent_is_not_typed_at_and_the_words_are_kept(home, claude, pane):
+    at_rest(home)
+    pane.process.send_signal(signal.SIGSTOP)
+    try:
+        done = home.run("send", "my-app", "touch ran")
+    finally:
+        pane.process.send_signal(signal.SIGCONT)
+    assert (done.returncode, "unconfirmed" in done.stderr, "not in the foreground" in done.stderr) == (1, True, True)
+    assert home.item("notice").card.detail == "touch ran"
+
+
+def test_with_no_safe_route_the_words_are_copied(home, screen):
+    home.ok("hooks", "install")
+    screen.start_clippy()
+    home.tell(captured("Stop"))
+    done = home.run("send", "s1", "my words")
+    assert (done.returncode, "on the clipboard" in done.stderr) == (1, True)
+    screen.wait(lambda state: state["clipboard"] == "my words")
+    assert "nothing to send" in home.run("send", "s1", " \x1b ").stderr
+    assert "Only a person" in home.run("send", "s1", "x", CLAUDECODE="1").stderr
+
+
+@pytest.mark.parametrize("codex", [False, True], ids=["hooks", "server"], indirect=True)
+def test_codex_takes_words_through_its_queue_even_at_an_open_dialog(home, daemon, codex, tmux):
+    pane = codex.open(tmux)
+    pane.submit(codex.script(escalate("touch x")))
+    pane.sees("Would you like to run")
+    assert "waits behind the running turn" in home.ok("send", "my-app", "/quit y")
+    assert ("Would you like to run" in pane.screen(), (home.project / "x").exists()) == (True, False)
+    pane.answer_yes()
+    until(lambda: "/quit y" in codex.heard() and home.session().state == "done", 40)
+    assert home.ok("send", "my-app", "!" + AWKWARD) == "Delivered through the agent's own queue.\n"
+    until(lambda: json.dumps("!" + AWKWARD) in json.dumps(codex.requests[-1]))
+    assert not (home.project / "ran").exists()
