@@ -110,7 +110,7 @@ def test_with_clippy_not_running_claude_notices_nothing(home, claude, tmux):
     pane.answer_yes()
     until((home.project / "big").exists)
     pane.sees("All done.")
-    assert "hook" not in pane.screen().lower()
+    until(lambda: "hook" not in pane.screen().lower(), explain=pane.screen)  # once its spinner has gone
 
 
 def test_a_prompt_queued_behind_a_turn_is_work_and_not_a_finish(home, claude, pane):
