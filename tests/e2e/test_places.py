@@ -43,7 +43,7 @@ def test_he_perches_follows_a_drag_and_takes_his_corner_while_the_window_is_hidd
     until(lambda: is_perched(screen, window))
 
     left, top, _, _ = screen.box_of(window)
-    screen.xdotool("mousemove", left + 100, top - 10, "mousedown", 1)
+    screen.xdotool("mousemove", left + 100, top - 10, "mousedown", 1, "mousemove", left + 120, top - 10)
     for step in (60, 120, 180):
         screen.xdotool("mousemove", left + 100 + step, top - 10 + step // 3)
         until(lambda: screen.box_of(window)[0] > left + step - 30 and is_perched(screen, window))  # noqa: B023
@@ -149,6 +149,8 @@ def test_a_codex_on_the_server_is_found_by_its_terminal_and_when_two_fit_he_asks
     until(lambda: "Scripted" in tmux.run("display", "-p", "-t", second.target, "#{pane_title}"))
     screen.xdotool("windowactivate", "--sync", windows[0])
     going = home.spawn([CLIPPY, "focus", session])
+    until(lambda: going.poll() is not None or "question" in [item.card.kind for item in home.items()])
+    assert going.poll() is None, going.communicate()
     question = home.item("question")
     (label,) = [each.label for each in question.card.questions[0].options if str(second.process.pid) in each.label]
     home.client.answer(question.id, Choose(((label,),)))

@@ -93,13 +93,16 @@ def test_where_a_paste_is_unsafe_it_takes_the_inbox_socket_and_says_so(home, cla
     assert ("half a thought" in str(claude.requests), (home.project / "ran").exists()) == (False, False)
 
 
-def test_a_stopped_agent_is_not_typed_at_and_the_words_are_kept(home, claude, pane):
+def test_a_suspended_agents_shell_is_not_typed_at_and_the_words_are_kept(home, daemon, claude, tmux):
+    pane = tmux.open(["bash", "--norc"], claude.env, home.project)
+    pane.submit("claude")
+    until(lambda: home.client.snapshot().sessions)
+    pane.sees("for shortcuts")
     at_rest(home)
-    pane.process.send_signal(signal.SIGSTOP)
-    try:
-        done = home.run("send", "my-app", "touch ran")
-    finally:
-        pane.process.send_signal(signal.SIGCONT)
+    pane.process.children()[0].send_signal(signal.SIGSTOP)
+    pane.sees("Stopped")
+    done = home.run("send", "my-app", "touch ran")
+    assert not (home.project / "ran").exists()
     assert (done.returncode, "unconfirmed" in done.stderr, "not in the foreground" in done.stderr) == (1, True, True)
     assert home.item("notice").card.detail == "touch ran"
 

@@ -292,7 +292,8 @@ class Desk:
         return self._records[session_id].sender
 
     def session_of(self, item_id: str) -> str:
-        return entry.session_id if (entry := self._inbox.get(item_id)) else ""
+        """Empty if the item has gone, or is only Clippy's own question."""
+        return entry.session_id if (entry := self._inbox.get(item_id)) and not entry.is_aside else ""
 
     def is_at_rest(self, session_id: str) -> bool:
         """No turn is running, and no prompt is known to be open."""
@@ -317,7 +318,7 @@ class Desk:
         for entry in self._inbox:
             entries[entry.session_id].append(entry)
         sessions = tuple(view(record, entries[session_id], now) for session_id, record in self._records.items())
-        items = tuple(Item(e.id, e.session_id, e.card, e.deadline, e.tucked) for e in self._inbox.listed())
+        items = tuple(Item(e.id, e.session_id, e.card, e.deadline, e.tucked, e.is_aside) for e in self._inbox.listed())
         return Snapshot(now, sessions, items, self.settings)
 
     # Sessions
@@ -399,7 +400,7 @@ class Desk:
 
     def _announce(self, entry: Entry, now: float) -> None:
         """A first nudge waits a moment, to learn whether the person is in that pane already."""
-        if self.sees_windows and self.settings.stay_quiet and not entry.lasting:
+        if self.sees_windows and self.settings.stay_quiet and not (entry.lasting or entry.is_aside):
             self._veil(entry, now + FIRST_LOOK_SECS)
         else:
             self._nudge(entry, now)

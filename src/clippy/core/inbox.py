@@ -37,6 +37,10 @@ class Entry:
         return self.request is not None and self.request.hold in (Hold.DETACHED, Hold.ASIDE)
 
     @property
+    def is_aside(self) -> bool:
+        return self.request is not None and self.request.hold is Hold.ASIDE
+
+    @property
     def is_news(self) -> bool:
         """A review, or a notice of how a turn ended."""
         return not self.blocks_agent and not self.lasting

@@ -15,7 +15,11 @@ from clippy.model.cards import Notice, Option, Question, Questions
 from clippy.model.errands import Raise
 from clippy.model.events import Call, Hold, Request, Sender
 from clippy.model.places import Place
-from clippy.terminals.resolve import locate, select
+from clippy.terminals.resolve import locate, pane_title, select
+import time
+import psutil
+from contextlib import suppress
+from clippy.describe.cards import questions
 
 WHICH = "Which terminal is this session in?"
 
@@ -24,9 +28,12 @@ class Guide:
     def __init__(self, hub: Hub, listeners: Mapping[str, Listener], errands: Errands) -> None:
         self.hub, self.listeners, self.errands = hub, listeners, errands
         self._chosen: dict[str, int] = {}
+        self._asking: set[str] = set()
 
     async def terminals(self, sender: Sender) -> list[int]:
         pids = await asyncio.to_thread(self.listeners[sender.agent].terminals, sender)
+        if len(pids) == 1:  # so that a terminal opened later raises no doubt
+            self._chosen[sender.session_id] = pids[0]
         return [chosen] if (chosen := self._chosen.get(sender.session_id, 0)) in pids else pids
 
     async def relocate(self, sender: Sender) -> None:
@@ -71,15 +78,26 @@ class Guide:
         return place
 
     async def _ask_which(self, sender: Sender, pids: list[int]) -> int:
-        places = await asyncio.to_thread(list, map(locate, pids))
-        labels = {
-            " · ".join(filter(None, (place.app, place.label, f"process {pid}"))): pid
-            for pid, place in zip(pids, places, strict=True)
-        }
-        question = Question(WHICH, tuple(map(Option, labels)), "Terminal")
-        card = Questions("Several terminals fit. I will ask only once", "\n".join([WHICH, *labels]), (question,))
-        match await self.hub.ask(sender, Request(card, Call(WHICH), Hold.ASIDE)):
-            case Choose(choices=((label,),)) if label in labels:
-                self._chosen[sender.session_id] = labels[label]
-                return labels[label]
+        if sender.session_id in self._asking:
+            raise ClippyError("Say which terminal it is first.")
+        self._asking.add(sender.session_id)
+        try:
+            options = dict(zip(await asyncio.to_thread(list, map(_option, sorted(pids))), sorted(pids), strict=True))
+            question = Question(WHICH, tuple(options), "Terminal")
+            card = replace(questions((question,), None), title="Several terminals fit. I will ask only once")
+            answer = await self.hub.ask(sender, Request(card, Call(WHICH), Hold.ASIDE))
+        finally:
+            self._asking.remove(sender.session_id)
+        for option, pid in options.items():
+            if answer == Choose(((option.label,),)):
+                self._chosen[sender.session_id] = pid
+                return pid
         raise ClippyError("None of the terminals was chosen.")
+
+
+def _option(pid: int) -> Option:
+    place, started = locate(pid), ""
+    with suppress(psutil.Error):
+        started = time.strftime("opened at %H:%M:%S", time.localtime(psutil.Process(pid).create_time()))
+    label = " · ".join(filter(None, (place.app, place.label, started, f"process {pid}")))
+    return Option(label, pane_title(pid))

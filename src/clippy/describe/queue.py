@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from clippy.describe.offers import Draft
 from clippy.model.snapshot import Item
@@ -15,11 +16,13 @@ class Queue:
 
     def update(self, items: Sequence[Item], reachable: Sequence[Item] | None = None) -> None:
         """A new arrival never replaces the item being read. Items that are not `reachable` only keep their drafts."""
+        known = {item.id for item in self.items}
         self.items = items if reachable is None else reachable
         for gone in self.drafts.keys() - {item.id for item in items}:
             del self.drafts[gone]
         same = (item for item in self.items if self.current and item.id == self.current.id)
-        self.current = next(same, self.items[0] if self.items else None)
+        cutting_in = (item for item in self.items if item.cuts_in and item.id not in known)
+        self.current = next(chain(cutting_in, same, self.items), None)
 
     def step(self, by: int) -> None:
         if self.current:

@@ -38,7 +38,7 @@ class Balloon(Floating):
         self.sheet, self._footer = sheet, footer
         sheet.setStyleSheet(style_sheet(sheet.theme, sheet.colour))
         sheet.setParent(self)
-        sheet.reshaped.connect(lambda: self.point_at(self._buddy))
+        sheet.reshaped.connect(lambda: self.point_at(self._buddy, stay=True))
         guarded = sheet.findChildren(QWidget)
         if footer:
             footer.setParent(self)
@@ -47,7 +47,7 @@ class Balloon(Floating):
         for widget in guarded:
             widget.installEventFilter(self)
         self._hears_from = math.inf  # until it has been painted
-        self.point_at(buddy)
+        self.point_at(buddy, stay=self.isVisible())
         sheet.show()
         self.setAccessibleName(sheet.accessibleName())
         self.appear()
@@ -67,7 +67,7 @@ class Balloon(Floating):
         if buddy != self._buddy:
             self.point_at(buddy)
 
-    def point_at(self, buddy: QRect) -> None:
+    def point_at(self, buddy: QRect, *, stay: bool = False) -> None:
         if self.sheet is None:
             return
         self._buddy, area = buddy, screen_around(buddy.center())
@@ -79,7 +79,7 @@ class Balloon(Floating):
             self.sheet.fit(area.height() - frame)
         # While the tail can reach, the balloon stays put, and the queue's arrows stay under the pointer.
         rightmost = buddy.center().x() - WIDTH + TAIL_INSET
-        left = clamp(self.x(), rightmost, rightmost + WIDTH - 2 * TAIL_INSET) if self.isVisible() else rightmost
+        left = clamp(self.x(), rightmost, rightmost + WIDTH - 2 * TAIL_INSET) if stay else rightmost
         box = inside(_beside(buddy, QSize(WIDTH, self.sheet.height() + frame), left, area), area)
         if box != self.geometry():
             self._hears_from = math.inf  # a button may have slid under the pointer

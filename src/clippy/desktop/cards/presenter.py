@@ -98,7 +98,7 @@ class Presenter(QObject):
 
         draft = self.chat.drafts[item.session_id] if isinstance(item.card, Review) else self.queue.drafts[item.id]
         card = ItemCard(item.card, self._snapshot.session_of(item), draft, theme)
-        card.going.connect(lambda: self.link.call(lambda: self.link.client.focus(item.session_id)))
+        card.going.connect(lambda: self.link.call(lambda: self.link.client.focus(item.session_id), failed=complain))
         card.answered.connect(send)
         card.edited.connect(lambda: self._keep_holding(item))
         return card
