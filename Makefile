@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bench screenshots
+.PHONY: run test test-terminals bench screenshots
 
 run: .venv/run.installed
 	@sh scripts/system-packages.sh run || true
@@ -14,6 +14,11 @@ test: .venv/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+test-terminals: .venv/dev.installed
+	@sh scripts/system-packages.sh terminals
+	@sh scripts/get-zellij.sh .venv/zellij
+	PATH="$(CURDIR)/.venv/zellij/bin:$$PATH" $(BIN)/pytest tests/terminals/real
 
 bench screenshots: .venv/dev.installed
 	@sh scripts/system-packages.sh test

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: system-packages.sh python|run|test
+# Usage: system-packages.sh python|run|test|terminals
 # Installs what is missing. Where it may not, it prints the one command that does, and exits 1.
 set -eu
 
@@ -11,6 +11,7 @@ if command -v apt-get >/dev/null; then
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0
     libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0'
   test='git openbox picom procps tmux trayer xdotool xterm xvfb'
+  terminals='kitty libgl1-mesa-dri'
 elif command -v dnf >/dev/null; then
   has() { rpm -q --whatprovides "$1" >/dev/null; }
   install='dnf install -y'
@@ -18,16 +19,18 @@ elif command -v dnf >/dev/null; then
   run='curl dbus-libs dejavu-sans-mono-fonts fontconfig glib2 libX11-xcb libglvnd-egl libglvnd-glx libxkbcommon-x11
     xcb-util-cursor xcb-util-keysyms xcb-util-wm'
   test='git openbox picom procps-ng tmux trayer xdotool xterm xorg-x11-server-Xvfb'
+  terminals='kitty mesa-dri-drivers'
 elif command -v pacman >/dev/null; then
   has() { pacman -T "$1" >/dev/null; }
   install='pacman -S --needed --noconfirm'
   python='python'
   run='curl dbus fontconfig glib2 libglvnd libxkbcommon-x11 ttf-dejavu xcb-util-cursor xcb-util-keysyms xcb-util-wm'
   test='git openbox picom procps-ng tmux trayer xdotool xterm xorg-server-xvfb'
+  terminals='kitty mesa'
 elif [ "$(uname)" = Darwin ]; then
   # Qt's wheel is complete here, and the tests that need an X server are skipped.
   has() { command -v "$1" >/dev/null; }
-  install='brew install' python='python3' run='' test='tmux'
+  install='brew install' python='python3' run='' test='tmux' terminals=''
 else
   echo "No known package manager. Clippy needs curl and Qt's X11 libraries; it names any that is missing." >&2
   exit 0
@@ -37,6 +40,7 @@ case $1 in
   python) wanted=$python ;;
   run) wanted=$run ;;
   test) wanted="$run $test" ;;
+  terminals) wanted="$run $test $terminals" ;;
 esac
 missing=''
 for package in $wanted; do has "$package" || missing="$missing $package"; done

@@ -2,6 +2,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from clippy.terminals.processes import Job, Process
 from clippy.terminals.resolve import pane_of
 from tests.kit.waiting import until
 
@@ -34,3 +35,16 @@ class Agent:
         pane.enter()
         until(lambda: self.received == f"\x1b[200~{CLEANED}\x1b[201~\r", explain=lambda: repr(self.received))
         return pane
+
+
+def process(pid, exe, tty="", foreground=True, **environment):
+    """A process of a program that this machine does not have."""
+    made = Process(pid, Path(exe).name, exe, Job(tty, bool(tty) and foreground))
+    vars(made)["environment"] = environment
+    return made
+
+
+def pretend(monkeypatch, *line):
+    """Make these a process and its ancestors, and give its pid."""
+    monkeypatch.setattr("clippy.terminals.processes.lineage", lambda pid: list(line))
+    return line[0].pid

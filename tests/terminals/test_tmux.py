@@ -5,6 +5,7 @@ import pytest
 
 from clippy.model import ClippyError
 from clippy.model.places import Place
+from clippy.terminals.processes import ttys_working_in
 from clippy.terminals.resolve import locate, pane_of, pane_title, select
 from tests.kit.tools import require
 from tests.kit.waiting import until
@@ -191,3 +192,18 @@ def test_a_terminal_within_a_panes_program_is_neither_exact_nor_pasted_into(home
 
 def test_a_pane_whose_program_set_no_title_has_none(home, tmux):
     assert pane_title(tmux.open(["cat"], {}, home.project).process.pid) == ""
+
+
+def test_other_terminals_in_the_same_folder_are_noticed(home, tmux, agents):
+    server = int(tmux.run("display", "-p", "#{pid}"))
+    ttys = set(tmux.run("list-panes", "-aF#{pane_tty}").split())
+    assert ttys_working_in({str(home.project)}, under=server) == ttys
+    assert ttys_working_in({str(home.bin)}, under=server) == set()
+
+
+def test_a_control_client_does_not_make_its_own_tab_the_pane(screen, tmux, agents):
+    screen.start(require("xterm"), "-e", *tmux.command, "-C", "attach", "-t", "work")
+    until(lambda: shown(tmux))
+    place, exact = select(agents[1].pid, None)
+    assert (place.app, place.in_front, exact) == ("xterm", None, False)
+    assert shown(tmux) == ["work ✳ two"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import PurePath
 
-from clippy.terminals import tmux
+from clippy.terminals import ghostty, iterm2, kitty, terminal_app, tmux, wezterm, zellij
 from clippy.terminals.backend import Backend
 from clippy.terminals.processes import Process
 
@@ -28,12 +28,13 @@ class App:
 
 APPS = (
     App("tmux", r"tmux(: server)?", kind=Kind.MULTIPLEXER, backend=tmux),
-    App("Zellij", "zellij", kind=Kind.MULTIPLEXER),
-    App("WezTerm", "wezterm-gui"),
-    App("kitty", "kitty"),
-    App("iTerm2", r"iTerm2|iTermServer.*"),
-    App("Terminal", bundles="Terminal"),
-    App("Ghostty", "ghostty"),
+    App("Zellij", "zellij", kind=Kind.MULTIPLEXER, backend=zellij),
+    App("WezTerm", "wezterm-gui", backend=wezterm),
+    App("WezTerm's server", "wezterm-mux-server", kind=Kind.MULTIPLEXER, backend=wezterm),
+    App("kitty", "kitty", backend=kitty, sets_window_id=True),
+    App("iTerm2", r"iTerm2|iTermServer.*", backend=iterm2),
+    App("Terminal", bundles="Terminal", backend=terminal_app),
+    App("Ghostty", "ghostty", backend=ghostty),
     App("xterm", "xterm", kind=Kind.PLAIN, sets_window_id=True),
     App("urxvt", r"u?rxvt(d|-unicode)?", kind=Kind.PLAIN, sets_window_id=True),
     App("st", "st|stterm", kind=Kind.PLAIN, sets_window_id=True),
@@ -68,7 +69,7 @@ APPS = (
     App("Codex", bundles="Codex"),
     # Whatever started these need not be what shows them now.
     App("ssh", r"sshd(-session)?(:.*)?|dropbear|mosh-server|tailscaled", kind=Kind.MULTIPLEXER),
-    App("screen", "screen|SCREEN|dtach|abduco|shpool|wezterm-mux-server", kind=Kind.MULTIPLEXER),
+    App("screen", "screen|SCREEN|dtach|abduco|shpool", kind=Kind.MULTIPLEXER),
 )
 
 

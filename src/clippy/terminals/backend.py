@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -13,8 +13,6 @@ from clippy.terminals.processes import Process
 
 RunScript = Callable[[str, Sequence[str]], str]
 """Runs AppleScript source with arguments, and gives its result."""
-
-PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 
 
 class Pane(Protocol):
@@ -63,7 +61,7 @@ class Seat:
     select: Callable[[], object] | None = None
     pane: Pane | None = None
     in_front: bool | None = None
-    box: Box = Box()
+    box: Box = field(default_factory=Box)
     label: str = ""
     pane_title: str = ""
     window_title: str = ""
@@ -80,3 +78,7 @@ class Backend(Protocol):
 def pasteable(text: str) -> str:
     """An escape could end the paste early, and what followed would be keys."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", re.sub(r"\r\n?", "\n", text))
+
+
+def bracketed(text: str) -> str:
+    return f"\x1b[200~{pasteable(text)}\x1b[201~"

@@ -32,6 +32,14 @@ class Level:
         """Whether the pane's keys reach the process itself, and not an editor that runs it in a terminal within."""
         return bool(self.host.tty) and self.host.guests[-1].job.tty == self.host.tty
 
+    @property
+    def window(self) -> int | None:
+        if self.seat and self.seat.window:
+            return self.seat.window
+        given = self.host.variable("WINDOWID") if self.app.sets_window_id else ""
+        inherited = given == self.host.process.environment.get("WINDOWID")
+        return (int(given) or None) if given.isdecimal() and not inherited else None
+
 
 def levels(pid: int, run_script: RunScript | None) -> Iterator[Level]:
     """Innermost first. Each level is asked only when it is reached."""
@@ -51,7 +59,7 @@ def _level(line: Sequence[Process]) -> Level | None:
     stranger = None
     for depth, (child, process) in enumerate(itertools.pairwise(line), 1):
         host = Host(process, line[depth - 1 :: -1])
-        # tmux's client may be started by a wrapper of the same name, on the same tty.
+        # A program on the same tty is a wrapper, whatever its name: a host gives its child a tty of its own.
         shares_tty = bool(child.job.tty) and child.job.tty == process.job.tty
         if not shares_tty and (app := app_of(process)):
             return Level(app, host, _pids(app, line, depth))
@@ -78,14 +86,8 @@ def _seated(level: Level, run_script: RunScript | None) -> Level:
             seat = level.app.backend.find(level.host, run_script)
         except NoAccess as error:
             refusal = error
-        except (ClippyError, msgspec.MsgspecError, ValueError) as error:  # another version may answer otherwise
+        except (ClippyError, msgspec.MsgspecError, OSError, ValueError) as error:  # versions answer differently
             log.debug("%s did not name the pane: %s", level.app.name, error)
     elif level.app.kind is Kind.PLAIN:
-        seat = Seat(in_front=True, window=_window_id(level))
+        seat = Seat(in_front=True)
     return Level(level.app, level.host, level.pids, seat, refusal)
-
-
-def _window_id(level: Level) -> int | None:
-    given = level.host.variable("WINDOWID")
-    inherited = given == level.host.process.environment.get("WINDOWID")
-    return int(given) or None if level.app.sets_window_id and given.isdecimal() and not inherited else None

@@ -1,8 +1,9 @@
 """What the system knows of a process and its ancestors."""
 
+import contextlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,8 +23,8 @@ class Job(Frozen, frozen=True):
 class Process:
     pid: int
     name: str
-    exe: str = ""
-    job: Job = Job()
+    exe: str
+    job: Job
 
     @cached_property
     def environment(self) -> dict[str, str]:
@@ -31,6 +32,12 @@ class Process:
             return psutil.Process(self.pid).environ()
         except (psutil.Error, OSError):
             return {}
+
+    def arguments(self) -> list[str]:
+        try:
+            return psutil.Process(self.pid).cmdline()
+        except psutil.Error:
+            return []
 
     def folder(self) -> str:
         try:
@@ -63,15 +70,23 @@ def lineage(pid: int) -> list[Process]:
 
 def named(name: str) -> list[int]:
     """This user's processes of that name."""
-    everyone = psutil.process_iter(["name"])
-    return [each.pid for each in everyone if each.info["name"] == name and _is_ours(each)]
+    found = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.name() == name and process.uids().real == os.getuid():
+                found.append(process.pid)
+    return found
 
 
-def _is_ours(process: psutil.Process) -> bool:
-    try:
-        return process.uids().real == os.getuid()
-    except psutil.Error:
-        return False
+def ttys_working_in(folders: Collection[str], under: int) -> set[str]:
+    """The ttys of a process's descendants that are in one of the folders."""
+    found = []
+    with contextlib.suppress(psutil.Error):
+        for process in psutil.Process(under).children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                if process.cwd() in folders:
+                    found.append(process.pid)
+    return {job.tty for job in jobs(found).values() if job.tty}
 
 
 def jobs(pids: Sequence[int]) -> dict[int, Job]:

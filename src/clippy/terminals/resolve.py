@@ -25,7 +25,7 @@ def select(pid: int, run_script: RunScript | None) -> tuple[Place, bool]:
     if any(level.seat and level.seat.select for level in found):
         found = list(levels(pid, run_script))
     place = _place(found)
-    return place, bool(place.app) and all(selected) and place.in_front is not False
+    return place, bool(place.app) and all(selected)
 
 
 def pane_of(pid: int, run_script: RunScript | None) -> Pane | None:
@@ -56,7 +56,7 @@ def _select(level: Level) -> bool:
         raise
     except ClippyError:
         return False
-    return bool(level.seat) and level.direct
+    return bool(level.seat and (level.seat.select or level.seat.in_front)) and level.direct
 
 
 def _place(found: Sequence[Level]) -> Place:
@@ -71,7 +71,7 @@ def _place(found: Sequence[Level]) -> Place:
     return Place(
         app=found[-1].app.name,
         pids=found[-1].pids,
-        window_hint=seats[-1].window,
+        window_hint=found[-1].window,
         title=seats[-1].window_title,
         label=label,
         in_front=False if False in fronts else None if None in fronts else True,

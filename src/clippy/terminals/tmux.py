@@ -68,12 +68,16 @@ class Server:
         return _rows(Listed, lines), _rows(Client, lines)
 
 
+def _variables(kind: type[Row]) -> list[str]:
+    return [field.encode_name for field in msgspec.structs.fields(kind)]
+
+
 def _format(kind: type[Row]) -> str:
-    return "\t".join([kind.__name__, *(f"#{{{name}}}" for name in kind.__struct_encode_fields__)])
+    return "\t".join([kind.__name__, *(f"#{{{name}}}" for name in _variables(kind))])
 
 
 def _rows(kind: type[Row], lines: list[str]) -> list[Row]:
-    names = kind.__struct_encode_fields__
+    names = _variables(kind)
     rows = (line.split("\t", len(names))[1:] for line in lines if line.startswith(f"{kind.__name__}\t"))
     return [msgspec.convert(dict(zip(names, row, strict=False)), kind, strict=False) for row in rows]
 

@@ -1,0 +1,60 @@
+"""What the macOS backends share. Ids and text reach a script as its arguments, never as its source."""
+
+import msgspec
+
+from clippy.model import Frozen
+from clippy.terminals.backend import RunScript
+
+
+class Listed(Frozen, frozen=True, array_like=True):
+    """One pane, as a listing script gives it to `lineFor`."""
+
+    id: str
+    tty: str
+    folder: str
+    title: str
+    window_title: str
+    window: int
+    in_front: bool
+
+
+def listing_script(bundle: str, body: str) -> str:
+    """`body` adds `my lineFor({...})` to `found` for each pane."""
+    return f"""
+on lineFor(theFields)
+    set AppleScript's text item delimiters to character id 31
+    set joined to theFields as text
+    set AppleScript's text item delimiters to ""
+    return joined & (character id 30)
+end lineFor
+
+on run argv
+    set found to ""
+    if application id "{bundle}" is not running then return found
+    tell application id "{bundle}"
+{body}
+    end tell
+    return found
+end run
+"""
+
+
+def action_script(bundle: str, body: str) -> str:
+    """`body` returns once it has dealt with the pane `wanted`. Its further argument is `payload`."""
+    return f"""
+on run argv
+    set wanted to item 1 of argv
+    set payload to item -1 of argv
+    if application id "{bundle}" is running then
+        tell application id "{bundle}"
+{body}
+        end tell
+    end if
+    error "The tab has closed."
+end run
+"""
+
+
+def listing(run_script: RunScript, script: str) -> list[Listed]:
+    rows = (row.split("\x1f") for row in run_script(script, ()).split("\x1e") if row.strip())
+    return [msgspec.convert(row, Listed, strict=False) for row in rows]

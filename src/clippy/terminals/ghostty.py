@@ -1,0 +1,103 @@
+"""Ghostty 1.3 on macOS: selects and pastes by AppleScript, and cannot be read. On Linux only its window is found."""
+
+import os
+from dataclasses import dataclass
+
+from clippy.model import ClippyError
+from clippy.model.places import NoAccess
+from clippy.terminals import processes
+from clippy.terminals.applescript import Listed, action_script, listing, listing_script
+from clippy.terminals.backend import Host, RunScript, Seat, pasteable
+
+BUNDLE = "com.mitchellh.ghostty"
+
+LIST = listing_script(
+    BUNDLE,
+    """
+        repeat with w in windows
+            set frontID to id of focused terminal of selected tab of w
+            repeat with s in terminals of w
+                set theDevice to ""
+                try -- 1.3.1 has no such property
+                    set theDevice to (tty of s) as text
+                end try
+                set theID to id of s
+                set theFields to {theID, theDevice, working directory of s, name of s, name of w, 0, theID is frontID}
+                set found to found & my lineFor(theFields)
+            end repeat
+        end repeat""",
+)
+
+
+def _in_terminal(step: str) -> str:
+    return action_script(
+        BUNDLE,
+        f"""
+            repeat with s in terminals
+                if id of s is wanted then
+                    {step}
+                    return ""
+                end if
+            end repeat""",
+    )
+
+
+SELECT = _in_terminal("focus s")
+PASTE = _in_terminal("input text payload to s")
+ENTER = _in_terminal('send key "enter" to s')
+
+
+@dataclass(frozen=True)
+class GhosttyPane:
+    run_script: RunScript
+    id: str
+
+    def select(self) -> None:
+        self.run_script(SELECT, [self.id])
+
+    def read(self) -> str | None:
+        return None
+
+    def obstacle(self) -> str:
+        try:
+            present = {each.id for each in listing(self.run_script, LIST)}
+        except NoAccess:
+            raise
+        except ClippyError as error:
+            return str(error)
+        return "" if self.id in present else "The Ghostty terminal has closed."
+
+    def paste(self, text: str) -> None:
+        self.run_script(PASTE, [self.id, pasteable(text)])
+
+    def enter(self) -> None:
+        self.run_script(ENTER, [self.id])
+
+
+def find(host: Host, run_script: RunScript | None) -> Seat | None:
+    if not run_script or not host.tty or ".app/Contents/" not in host.process.exe:
+        return None
+    terminals = listing(run_script, LIST)
+    if any(each.tty.startswith("/dev/") for each in terminals):
+        fits = [each for each in terminals if each.tty == host.tty]
+    else:
+        fits = _by_folder(host, terminals)
+    match fits:
+        case [listed]:
+            pane = GhosttyPane(run_script, listed.id)
+            return Seat(
+                select=pane.select,
+                pane=pane,
+                in_front=listed.in_front,
+                pane_title=listed.title,
+                window_title=listed.window_title,
+            )
+    return None
+
+
+def _by_folder(host: Host, terminals: list[Listed]) -> list[Listed]:
+    """A shell may not have reported its folder yet, so no other terminal may have so much as a process there."""
+    folders = {folder for guest in host.guests if (folder := guest.folder())}
+    if processes.ttys_working_in(folders, under=host.process.pid) - {host.tty}:
+        return []
+    return [each for each in terminals if each.folder and os.path.realpath(each.folder) in folders]

@@ -1,0 +1,111 @@
+"""iTerm2: selects, pastes, and reads without styles, by AppleScript."""
+
+from dataclasses import dataclass
+
+from clippy.model import ClippyError
+from clippy.model.places import NoAccess
+from clippy.terminals.applescript import action_script, listing, listing_script
+from clippy.terminals.backend import Host, RunScript, Seat, bracketed
+
+BUNDLE = "com.googlecode.iterm2"
+
+LIST = listing_script(
+    BUNDLE,
+    """
+        repeat with w in windows
+            try -- a window may close meanwhile
+                set frontID to unique ID of current session of w
+                repeat with t in tabs of w
+                    repeat with s in sessions of t
+                        set theID to unique ID of s
+                        set theFields to {theID, tty of s, "", name of s, name of w, id of w, theID is frontID}
+                        set found to found & my lineFor(theFields)
+                    end repeat
+                end repeat
+            on error errText number errNumber
+                if errNumber is not in {-1728, -1719} then error errText number errNumber
+            end try
+        end repeat""",
+)
+
+
+def _in_session(*lines: str) -> str:
+    steps = "\n".join(lines)
+    return action_script(
+        BUNDLE,
+        f"""
+            repeat with w in windows
+                repeat with t in tabs of w
+                    repeat with s in sessions of t
+                        if unique ID of s is wanted then
+{steps}
+                        end if
+                    end repeat
+                end repeat
+            end repeat""",
+    )
+
+
+# The window comes last: selecting it renumbers the windows, and with them `t` and `s`.
+SELECT = _in_session("tell s to select", "tell t to select", "tell w to select", 'return ""')
+READ = _in_session("return ((rows of s) as text) & linefeed & (text of s)")
+WRITE = _in_session("tell s to write text payload newline no", 'return ""')
+BROADCASTS = _in_session('tell s to return (variable named "isBroadcastSource") as text')
+
+
+@dataclass(frozen=True)
+class ITermPane:
+    run_script: RunScript
+    id: str
+
+    def select(self) -> None:
+        self.run_script(SELECT, [self.id])
+
+    def read(self) -> str | None:
+        try:
+            rows, _, text = self.run_script(READ, [self.id]).partition("\n")
+        except NoAccess:
+            raise
+        except ClippyError:
+            return None
+        return "\n".join(text.splitlines()[-int(rows) :]) if rows.isdecimal() else None  # it may give scrollback too
+
+    def obstacle(self) -> str:
+        try:
+            broadcasts = self.run_script(BROADCASTS, [self.id]).strip() in ("1", "true")
+        except NoAccess:
+            raise
+        except ClippyError as error:
+            return str(error)
+        return "iTerm2's Broadcast Input is on, so Enter would reach other panes too." if broadcasts else ""
+
+    def paste(self, text: str) -> None:
+        self._write(bracketed(text))  # `write` types, so the brackets are ours to add
+
+    def enter(self) -> None:
+        self._write("\r")
+
+    def _write(self, keys: str) -> None:
+        if why := self.obstacle():
+            raise ClippyError(why)
+        self.run_script(WRITE, [self.id, keys])
+
+
+def find(host: Host, run_script: RunScript | None) -> Seat | None:
+    if not run_script:
+        return None
+    # A session that has ended stays open with its old tty, which a new session may have been given.
+    given = host.variable("ITERM_SESSION_ID").partition(":")[2]
+    fits = [each for each in listing(run_script, LIST) if host.tty and each.tty == host.tty]
+    match [each for each in fits if each.id == given] or fits:
+        case [listed]:
+            pane = ITermPane(run_script, listed.id)
+            return Seat(
+                select=pane.select,
+                pane=pane,
+                in_front=listed.in_front,
+                pane_title=listed.title,
+                window_title=listed.window_title,
+                window=listed.window,
+            )
+    return None

@@ -1,0 +1,127 @@
+"""kitty: selects, pastes and reads, once the person has switched its remote control on."""
+
+import base64
+import socket
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+
+from clippy.model import ClippyError, Frozen
+from clippy.terminals import commands
+from clippy.terminals.backend import Host, RunScript, Seat, bracketed
+
+OPEN, CLOSE = b"\x1bP@kitty-cmd", b"\x1b\\"
+PROTOCOL = (0, 26, 0)  # kitty refuses a client that is newer than itself
+CHUNK_BYTES = 16_384  # kitty drops a message of over 64 KiB
+
+
+class Reply(Frozen, frozen=True):
+    ok: bool
+    data: str | None = None
+    error: str = ""
+
+
+class Window(Frozen, frozen=True):
+    """kitty's word for a pane."""
+
+    id: int
+    pid: int | None
+    title: str
+    is_active: bool = False
+    is_active_window: bool = False  # its name in kitty 0.26
+
+
+class Tab(Frozen, frozen=True):
+    windows: list[Window]
+    is_active: bool = False
+    is_active_tab: bool = False
+
+
+class OsWindow(Frozen, frozen=True):
+    tabs: list[Tab]
+    platform_window_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Remote:
+    """The documented wire protocol. `kitty @` is slow to start, and its options differ between versions."""
+
+    address: str
+
+    def ask(self, command: str, **payload: object) -> str:
+        request = msgspec.json.encode({"cmd": command, "version": PROTOCOL, "payload": payload})
+        try:
+            with socket.socket(socket.AF_UNIX) as line:
+                line.settimeout(commands.TIMEOUT_SECS)
+                line.connect(self.address)
+                line.sendall(OPEN + request + CLOSE)
+                line.shutdown(socket.SHUT_WR)
+                answer = b"".join(iter(partial(line.recv, 65536), b""))
+            if not answer:  # as for send-text
+                return ""
+            reply = msgspec.json.decode(answer.removeprefix(OPEN).removesuffix(CLOSE), type=Reply)
+        except (OSError, msgspec.MsgspecError) as error:
+            raise ClippyError(f"kitty did not answer: {error}") from None
+        if not reply.ok:
+            raise ClippyError(f"kitty refused: {reply.error}")
+        return reply.data or ""
+
+    def windows(self) -> list[tuple[OsWindow, Tab, Window]]:
+        listed = msgspec.json.decode(self.ask("ls") or "[]", type=list[OsWindow])
+        return [(os_window, tab, window) for os_window in listed for tab in os_window.tabs for window in tab.windows]
+
+
+@dataclass(frozen=True)
+class KittyPane:
+    remote: Remote
+    window: Window
+
+    def select(self) -> None:
+        self._ask("focus-window")
+
+    def read(self) -> str | None:
+        try:
+            return self._ask("get-text", extent="screen", ansi=True)
+        except ClippyError:
+            return None
+
+    def obstacle(self) -> str:
+        try:
+            present = {(window.id, window.pid) for _, _, window in self.remote.windows()}
+        except ClippyError as error:
+            return str(error)
+        return "" if (self.window.id, self.window.pid) in present else "The kitty window has closed."
+
+    def paste(self, text: str) -> None:
+        self._send(bracketed(text).encode())
+
+    def enter(self) -> None:
+        self._send(b"\r")
+
+    def _send(self, data: bytes) -> None:
+        if why := self.obstacle():  # send-text does not say when nothing matched
+            raise ClippyError(why)
+        for start in range(0, len(data), CHUNK_BYTES):
+            self._ask("send-text", data=f"base64:{base64.b64encode(data[start : start + CHUNK_BYTES]).decode()}")
+
+    def _ask(self, command: str, **payload: object) -> str:
+        return self.remote.ask(command, match=f"id:{self.window.id}", **payload)
+
+
+def find(host: Host, run_script: RunScript | None) -> Seat | None:
+    scheme, _, path = host.variable("KITTY_LISTEN_ON").partition(":")
+    if scheme != "unix":
+        return None
+    remote = Remote(f"\0{path[1:]}" if path.startswith("@") else path)
+    for os_window, tab, window in remote.windows():
+        if window.pid == host.guests[0].pid:
+            pane = KittyPane(remote, window)
+            return Seat(
+                select=pane.select,
+                pane=pane,
+                in_front=(tab.is_active or tab.is_active_tab) and (window.is_active or window.is_active_window),
+                pane_title=window.title,
+                window=os_window.platform_window_id,
+            )
+    return None
