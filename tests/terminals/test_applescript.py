@@ -33,8 +33,7 @@ class Mac:
             return "".join("\x1f".join(row) + "\x1e" for row in rows).strip()
         if source == self.backend.SELECT:
             self.front = arguments[0]
-        if source != iterm2.BROADCASTS:
-            self.calls.append((source, *arguments))
+        self.calls.append((source, *arguments))
         return answer
 
 
@@ -91,14 +90,6 @@ def test_iterm2_gets_its_text_in_brackets_as_an_argument(monkeypatch):
     assert mac.calls == [(iterm2.WRITE, "C", f"\x1b[200~{CLEANED}\x1b[201~"), (iterm2.WRITE, "C", "\r")]
     mac.answers[iterm2.READ] = "2\nscrolled away\nfirst\nsecond\n"
     assert pane.read() == "first\nsecond"
-
-
-def test_iterm2_is_not_written_to_while_it_broadcasts(monkeypatch):
-    mac = three_tabs(monkeypatch, iterm2)
-    mac.answers[iterm2.BROADCASTS] = "1"
-    with pytest.raises(ClippyError, match="Broadcast"):
-        pane_of(mac.pid, mac).enter()
-    assert mac.calls == []
 
 
 def test_iterm2s_variable_only_decides_between_sessions_with_the_same_tty(monkeypatch):

@@ -2,7 +2,8 @@
 
 import msgspec
 
-from clippy.model import Frozen
+from clippy.model import ClippyError, Frozen
+from clippy.model.places import NoAccess
 from clippy.terminals.backend import RunScript
 
 
@@ -58,3 +59,13 @@ end run
 def listing(run_script: RunScript, script: str) -> list[Listed]:
     rows = (row.split("\x1f") for row in run_script(script, ()).split("\x1e") if row.strip())
     return [msgspec.convert(row, Listed, strict=False) for row in rows]
+
+
+def absence(run_script: RunScript, script: str, id: str) -> str:
+    """Why a pane cannot be reached any more, or nothing."""
+    try:
+        return "" if any(each.id == id for each in listing(run_script, script)) else "The tab has closed."
+    except NoAccess:
+        raise
+    except (ClippyError, msgspec.ValidationError) as error:
+        return str(error)

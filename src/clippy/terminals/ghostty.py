@@ -3,10 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from clippy.model import ClippyError
-from clippy.model.places import NoAccess
 from clippy.terminals import processes
-from clippy.terminals.applescript import Listed, action_script, listing, listing_script
+from clippy.terminals.applescript import Listed, absence, action_script, listing, listing_script
 from clippy.terminals.backend import Host, RunScript, Seat, pasteable
 
 BUNDLE = "com.mitchellh.ghostty"
@@ -59,13 +57,7 @@ class GhosttyPane:
         return None
 
     def obstacle(self) -> str:
-        try:
-            present = {each.id for each in listing(self.run_script, LIST)}
-        except NoAccess:
-            raise
-        except ClippyError as error:
-            return str(error)
-        return "" if self.id in present else "The Ghostty terminal has closed."
+        return absence(self.run_script, LIST, self.id)
 
     def paste(self, text: str) -> None:
         self.run_script(PASTE, [self.id, pasteable(text)])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from clippy.model import ClippyError
 from clippy.model.places import NoAccess
-from clippy.terminals.applescript import action_script, listing, listing_script
+from clippy.terminals.applescript import absence, action_script, listing, listing_script
 from clippy.terminals.backend import Host, RunScript, Seat, bracketed
 
 BUNDLE = "com.googlecode.iterm2"
@@ -50,7 +50,6 @@ def _in_session(*lines: str) -> str:
 SELECT = _in_session("tell s to select", "tell t to select", "tell w to select", 'return ""')
 READ = _in_session("return ((rows of s) as text) & linefeed & (text of s)")
 WRITE = _in_session("tell s to write text payload newline no", 'return ""')
-BROADCASTS = _in_session('tell s to return (variable named "isBroadcastSource") as text')
 
 
 @dataclass(frozen=True)
@@ -71,24 +70,13 @@ class ITermPane:
         return "\n".join(text.splitlines()[-int(rows) :]) if rows.isdecimal() else None  # it may give scrollback too
 
     def obstacle(self) -> str:
-        try:
-            broadcasts = self.run_script(BROADCASTS, [self.id]).strip() in ("1", "true")
-        except NoAccess:
-            raise
-        except ClippyError as error:
-            return str(error)
-        return "iTerm2's Broadcast Input is on, so Enter would reach other panes too." if broadcasts else ""
+        return absence(self.run_script, LIST, self.id)
 
     def paste(self, text: str) -> None:
-        self._write(bracketed(text))  # `write` types, so the brackets are ours to add
+        self.run_script(WRITE, [self.id, bracketed(text)])  # `write` types, so the brackets are ours to add
 
     def enter(self) -> None:
-        self._write("\r")
-
-    def _write(self, keys: str) -> None:
-        if why := self.obstacle():
-            raise ClippyError(why)
-        self.run_script(WRITE, [self.id, keys])
+        self.run_script(WRITE, [self.id, "\r"])
 
 
 def find(host: Host, run_script: RunScript | None) -> Seat | None:
