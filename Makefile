@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-openclaw bench screenshots
+.PHONY: run test test-openclaw test-terminals bench screenshots
 
 run: .venv/run.installed
 	@sh scripts/system-packages.sh run || true
@@ -18,6 +18,11 @@ test: .venv/dev.installed
 test-openclaw: .venv/dev.installed
 	@sh scripts/get-openclaw.sh .venv/openclaw
 	$(BIN)/pytest tests/openclaw
+
+test-terminals: .venv/dev.installed
+	@sh scripts/system-packages.sh terminals
+	@sh scripts/get-zellij.sh .venv/zellij
+	PATH="$(CURDIR)/.venv/zellij/bin:$$PATH" $(BIN)/pytest tests/terminals/real
 
 bench screenshots: .venv/dev.installed
 	@sh scripts/system-packages.sh test
