@@ -1,6 +1,7 @@
 """`make bench`: the figures of docs/performance.md. Exits 1 if one misses its target."""
 
 import json
+import shlex
 import socket
 import subprocess
 import sys
@@ -94,6 +95,35 @@ def card_latency(home: Home, screen: Screen) -> None:
     report("Request to card painted, median", median(times), "ms", 100, f"the first took {times[0]:.0f} ms")
 
 
+def perch_lag(home: Home, screen: Screen) -> None:
+    """From moving a terminal's window until the X server has the buddy at his new place."""
+    payload = shlex.quote(json.dumps(bash("npm test", session_id="perched")))
+    hook = shlex.quote(hook_command(home.paths, "claude", "PermissionRequest"))
+    terminal = screen.start(
+        "xterm", "-geometry", "100x40+20+20", "-e", "sh", "-c", f"sleep 2; printf %s {payload} | sh -c {hook}; :"
+    )
+    window_id = int(screen.xdotool("search", "--sync", "--onlyvisible", "--pid", terminal.pid))
+    screen.open_other_window()
+    buddy_id, times = int(screen.xdotool("search", "--sync", "--onlyvisible", "--name", "Clippy buddy")), []
+    time.sleep(2)
+    with screen.connect() as display:
+        window, buddy = (display.create_resource_object("window", each) for each in (window_id, buddy_id))
+        for number in range(CARD_RUNS):
+            before, began = buddy.get_geometry().x, time.perf_counter()
+            window.configure(x=60 + 10 * number)
+            while buddy.get_geometry().x == before:
+                time.sleep(0.001)
+            times.append(1000 * (time.perf_counter() - began))
+            time.sleep(0.1)
+    report("Perch follows a move, median", median(times), "ms", 50, f"the slowest took {max(times):.0f} ms")
+    terminal.terminate()
+
+
+def wake_ups(process: psutil.Process) -> int:
+    statuses = (Path(f"/proc/{process.pid}/task/{thread.id}/status").read_text() for thread in process.threads())
+    return sum(int(status.split("\nvoluntary_ctxt_switches:")[1].split()[0]) for status in statuses)
+
+
 def pss(processes: list[psutil.Process]) -> float:
     return sum(process.memory_full_info().pss for process in processes) / 2**20
 
@@ -134,6 +164,11 @@ def main() -> None:
             report("CPU, animating, with a compositor", cpu(processes, ANIMATING_SECS), "%", 2)
         time.sleep(3)
         report("PSS, hidden again after cards", pss(processes), "MiB", 110)
+        perch_lag(home, screen)
+        time.sleep(12)  # for that session to go
+        before = wake_ups(desktop)
+        time.sleep(ANIMATING_SECS)
+        report("Desktop's wake-ups, hidden after perching", wake_ups(desktop) - before, "", 0)
     sys.exit(bool(missed))
 
 

@@ -1,25 +1,25 @@
 """Finds a session's terminal, and takes the person there."""
 
 import asyncio
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 
+import psutil
 from msgspec.structs import replace
 
 from clippy.agents.protocol import Listener
 from clippy.core.identity import project_name
 from clippy.daemon.errands import Errands
 from clippy.daemon.hub import Hub
+from clippy.describe.cards import questions
 from clippy.model import ClippyError
 from clippy.model.answers import Choose
-from clippy.model.cards import Notice, Option, Question, Questions
+from clippy.model.cards import Notice, Option, Question
 from clippy.model.errands import Raise
 from clippy.model.events import Call, Hold, Request, Sender
 from clippy.model.places import Place
 from clippy.terminals.resolve import locate, pane_title, select
-import time
-import psutil
-from contextlib import suppress
-from clippy.describe.cards import questions
 
 WHICH = "Which terminal is this session in?"
 
@@ -32,7 +32,10 @@ class Guide:
 
     async def terminals(self, sender: Sender) -> list[int]:
         pids = await asyncio.to_thread(self.listeners[sender.agent].terminals, sender)
-        if len(pids) == 1:  # so that a terminal opened later raises no doubt
+        live = {each.session_id for each in self.hub.desk.senders()}
+        self._chosen = {session_id: pid for session_id, pid in self._chosen.items() if session_id in live}
+        # A sole fit is kept, so that a terminal opened later raises no doubt, unless it is another session's.
+        if len(pids) == 1 and pids[0] not in self._chosen.values():
             self._chosen[sender.session_id] = pids[0]
         return [chosen] if (chosen := self._chosen.get(sender.session_id, 0)) in pids else pids
 
