@@ -190,8 +190,11 @@ def test_a_terminal_within_a_panes_program_is_neither_exact_nor_pasted_into(home
     assert pane_of(agent.pid, None) is None
 
 
-def test_a_pane_whose_program_set_no_title_has_none(home, tmux):
-    assert pane_title(tmux.open(["cat"], {}, home.project).process.pid) == ""
+@pytest.mark.parametrize("output", ["", r"\033_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\033\\"])
+def test_a_pane_whose_program_set_no_title_has_none(home, tmux, output):
+    pane = tmux.open(["sh", "-c", f"printf '{output}ready'; cat"], {}, home.project)
+    pane.sees("ready")
+    assert pane_title(pane.process.pid) == ""
 
 
 def test_other_terminals_in_the_same_folder_are_noticed(home, tmux, agents):

@@ -1,5 +1,6 @@
 """tmux: selects, pastes and reads, with nothing to set up."""
 
+import re
 import uuid
 from dataclasses import dataclass
 from functools import partial
@@ -142,7 +143,7 @@ def find(host: Host, run_script: RunScript | None) -> Seat | None:
         in_front=bool(link and pane.window_active and pane.pane_active),
         box=_box(pane, client) if client and not native else Box(),
         label=f"tmux {pane.window_index}:{pane.window_name}",
-        pane_title="" if pane.pane_title == pane.host else pane.pane_title,
+        pane_title=_title(pane),
         client=client.client_pid if client else None,
         native=native,
     )
@@ -160,6 +161,12 @@ def _select(server: Server, pane: Listed, elsewhere: Client | None) -> None:
     switch = ["switch-client", "-c", elsewhere.client_tty, "-t", pane.session_id, ";"] if elsewhere else []
     window = f"{pane.session_id}:{pane.window_id}"
     server.ask(*switch, "select-window", "-t", window, ";", "select-pane", "-t", pane.pane_id)
+
+
+def _title(pane: Listed) -> str:
+    # It starts as the host's name. And tmux takes Claude Code's query for kitty graphics to be a new title.
+    unset = pane.pane_title == pane.host or re.match(r"G[a-z]=\w+(,[a-z]=\w+)*;", pane.pane_title)
+    return "" if unset else pane.pane_title
 
 
 def _box(pane: Listed, client: Client) -> Box:
