@@ -5,13 +5,16 @@ loopback port; clients come in by the *control door*. The *patrol* notices what 
 """
 
 import sys
+from importlib.util import find_spec
 
 from clippy.store.paths import Paths
 
 
 def run(paths: Paths) -> None:
-    # The daemon speaks no TLS, and aiohttp would spend 3 MiB on it at import, mostly for root certificates.
-    sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
+    # The daemon speaks no TLS. OpenSSL, and the root certificates that aiohttp loads at import, would cost 5 MiB.
+    has_own_hashes = all(map(find_spec, ("_md5", "_sha1", "_sha3"))) and any(map(find_spec, ("_sha2", "_sha256")))
+    for module in ("ssl", *["_hashlib"] * has_own_hashes):
+        sys.modules.setdefault(module, None)  # type: ignore[arg-type]
     from clippy.daemon.server import serve
 
     serve(paths)

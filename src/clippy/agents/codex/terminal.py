@@ -12,7 +12,7 @@ from clippy.agents.codex.home import Home
 from clippy.agents.codex.process import Runner, runner_of
 from clippy.agents.transcripts import latest_rows
 from clippy.model.events import Sender
-from clippy.terminals.resolve import pane_title
+from clippy.terminals.resolve import is_foreground, pane_title
 
 
 class _Thread(msgspec.Struct):
@@ -40,7 +40,11 @@ def terminals_of(sender: Sender, home: Home, taken: Collection[int | None]) -> l
 def _fits(process: psutil.Process, sender: Sender, home: Home) -> bool:
     with suppress(psutil.Error, OSError):
         arguments, environment = process.cmdline(), process.environ()
-        if runner_of(process.pid) is not Runner.TERMINAL or not process.terminal() or "--no-daemon" in arguments:
+        if (
+            runner_of(process.pid) is not Runner.TERMINAL
+            or not is_foreground(process.pid)
+            or "--no-daemon" in arguments
+        ):
             return False
         moved_to = next((value for flag, value in pairwise(arguments) if flag in ("-C", "--cd")), ".")
         its_home = environment.get("CODEX_HOME") or Path(environment.get("HOME", "/"), ".codex")

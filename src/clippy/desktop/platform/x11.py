@@ -5,7 +5,7 @@ from contextlib import suppress
 from PySide6.QtCore import QAbstractEventDispatcher, QRect, QSocketNotifier, Qt, QTimer
 from PySide6.QtGui import QRegion
 from PySide6.QtWidgets import QWidget
-from Xlib import X
+from Xlib import X, ext
 from Xlib.display import Display
 from Xlib.error import ConnectionClosedError, XError
 from Xlib.ext import shape, xfixes
@@ -25,6 +25,9 @@ class X11(Platform):
 
     def __init__(self) -> None:
         super().__init__()
+        # python-xlib would otherwise load its module for every extension that the server has: 1 MiB.
+        known = ext.__extensions__  # type: ignore[attr-defined]
+        known[:] = [each for each in known if each[1] in ("shape", "xfixes", "screensaver")]
         self._display = Display()
         self._display.set_error_handler(lambda *_: None)  # other people's windows can close at any moment
         self._had_keyboard: int | None = None
