@@ -13,7 +13,7 @@ test: .venv/dev.installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest -n 3 --dist worksteal
 
 test-openclaw: .venv/dev.installed
 	@sh scripts/get-openclaw.sh .venv/openclaw
