@@ -1,0 +1,56 @@
+"""What has been spent, and what is left. Times are seconds since the epoch."""
+
+from clippy.model import Frozen
+
+
+class Tokens(Frozen, frozen=True):
+    """The four do not overlap."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input_tokens + self.output_tokens + self.cache_read_input_tokens + self.cache_creation_input_tokens
+
+
+class Context(Frozen, frozen=True):
+    """How full one session's conversation is."""
+
+    model: str = ""
+    used: int | None = None
+    window: int | None = None  # only ever the agent's own figure
+
+    @property
+    def share(self) -> float | None:
+        return min(1, self.used / self.window) if self.used is not None and self.window else None
+
+
+class Allowance(Frozen, frozen=True):
+    """A limit of the person's plan, as the agent itself reported it."""
+
+    minutes: int | None  # the length of its window
+    used_percent: float
+    read_at: float
+    resets_at: float | None = None
+    family: str = ""  # the models that it is limited to, such as "Opus"
+
+
+class Spend(Frozen, frozen=True):
+    """One agent's figures across all its sessions on this machine. Tokens are by model."""
+
+    agent: str
+    agent_label: str
+    five_hours: dict[str, Tokens] = {}
+    week: dict[str, Tokens] = {}
+    allowances: tuple[Allowance, ...] = ()
+    families: tuple[str, ...] = ()  # the models whose week is shown apart
+
+
+class Usage(Frozen, frozen=True):
+    at: float = 0
+    spend: tuple[Spend, ...] = ()
+    unreadable_rows: int = 0
+    progress: float | None = None  # from 0 to 1 while a long scan runs, and the figures are not yet whole
