@@ -8,6 +8,7 @@ from clippy.model.answers import Decision
 from clippy.model.events import Event, Request, Sender, Sighting
 from clippy.model.findings import Finding
 from clippy.model.settings import Settings
+from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
 
 PROBE = "clippy_probe"  # a body with this key alone is echoed, and touches no session
@@ -109,3 +110,6 @@ class Agent(Protocol):
     def setup(self, paths: Paths) -> Setup: ...
 
     def listener(self, host: Host, paths: Paths) -> Listener: ...
+
+    def allowances(self, paths: Paths) -> tuple[Allowance, ...]:
+        """The latest readings of the plan's limits, some perhaps out of date. Blocks briefly, and needs no daemon."""

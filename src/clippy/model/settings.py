@@ -5,6 +5,7 @@ from msgspec import Meta
 from clippy.model import Frozen
 
 Seconds = Annotated[float, Meta(gt=0, le=86_000)]  # hooks time out after a day
+Budget = Annotated[int, Meta(ge=0)]  # in tokens; 0 is none
 
 
 class Settings(Frozen, frozen=True):
@@ -17,5 +18,9 @@ class Settings(Frozen, frozen=True):
     perch: bool = True
     stay_quiet: bool = True
     idle_secs: Seconds = 30
+    stress_percent: Annotated[float, Meta(ge=0, le=100)] = 30
+    five_hour_budget: Budget = 0
+    week_budget: Budget = 0
+    family_week_budget: Budget = 0
     theme: Literal["system", "light", "dark"] = "system"
     motion: Literal["system", "full", "reduced"] = "system"

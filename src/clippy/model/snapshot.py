@@ -6,6 +6,7 @@ from clippy.model import Frozen
 from clippy.model.cards import Card
 from clippy.model.places import Place
 from clippy.model.settings import Settings
+from clippy.model.usage import Context
 
 
 class State(StrEnum):
@@ -46,6 +47,7 @@ class Session(Frozen, frozen=True):
     place: Place = Place()
     pointing: bool = False  # a request has just gone back to its terminal
     takes_prompts: bool = False
+    context: Context = Context()
 
 
 class Item(Frozen, frozen=True):

@@ -3,6 +3,7 @@
 from clippy.agents.claude.listener import LABEL, NAME, ClaudeListener
 from clippy.agents.claude.setup import ClaudeSetup
 from clippy.agents.protocol import Host, Listener, Setup
+from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
 
 
@@ -16,3 +17,6 @@ class Claude:
 
     def listener(self, host: Host, paths: Paths) -> Listener:
         return ClaudeListener(host)
+
+    def allowances(self, paths: Paths) -> tuple[Allowance, ...]:
+        return ()

@@ -8,6 +8,7 @@ from clippy.agents.codex.home import LABEL, NAME
 from clippy.agents.codex.listener import CodexListener
 from clippy.agents.codex.setup import CodexSetup
 from clippy.agents.protocol import Host, Listener, Setup
+from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
 
 
@@ -21,3 +22,6 @@ class Codex:
 
     def listener(self, host: Host, paths: Paths) -> Listener:
         return CodexListener(host, paths)
+
+    def allowances(self, paths: Paths) -> tuple[Allowance, ...]:
+        return ()

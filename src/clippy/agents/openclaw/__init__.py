@@ -2,6 +2,7 @@
 
 from clippy.agents.openclaw.listener import LABEL, NAME, OpenClawListener
 from clippy.agents.protocol import Host, Listener, Setup
+from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
 
 
@@ -17,3 +18,6 @@ class OpenClaw:
 
     def listener(self, host: Host, paths: Paths) -> Listener:
         return OpenClawListener(host)
+
+    def allowances(self, paths: Paths) -> tuple[Allowance, ...]:
+        return ()

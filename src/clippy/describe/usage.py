@@ -1,0 +1,145 @@
+"""Context, spend and allowances as people read them. Times are seconds since the epoch."""
+
+import time
+from collections.abc import Mapping
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from clippy.describe.text import one_line
+from clippy.model.settings import Settings
+from clippy.model.usage import Allowance, Context, Spend, Tokens
+
+HOUR, DAY = 60, 24 * 60  # in minutes, as agents give their windows
+FIVE_HOURS, WEEK = 5 * HOUR, 7 * DAY
+AMBER_PAST, RED_PAST = 0.60, 0.85
+
+
+class Level(StrEnum):
+    CALM = auto()
+    AMBER = auto()
+    RED = auto()
+
+
+class BarKind(StrEnum):
+    ALLOWANCE = "allowance"
+    BUDGET = "budget"
+    SHARE_OF_WEEK = "share-of-week"  # it measures no limit, so it is drawn hatched
+
+
+class Bar(NamedTuple):
+    label: str
+    share: float  # from 0 to 1
+    kind: BarKind
+    caption: str
+    tokens: int | None = None  # spent on this machine; None for a window that is not counted here
+
+    @property
+    def level(self) -> Level:
+        return Level.CALM if self.kind is BarKind.SHARE_OF_WEEK else level(self.share)
+
+
+def format_tokens(count: int) -> str:
+    """`950`, `3.3k`, `660k`, `1.0M`, `120M`."""
+    if count < 1000:
+        return str(count)
+    for unit, size, decimal_below in (("k", 10**3, 9.95), ("M", 10**6, 99.95)):
+        if (amount := count / size) < 999.5:
+            return f"{amount:.1f}{unit}" if amount < decimal_below else f"{amount:.0f}{unit}"
+    return f"{count / 10**9:.1f}B"
+
+
+def context_line(context: Context) -> str:
+    if context.used is None:
+        return f"{format_tokens(context.window)} window · not measured yet" if context.window else "Not measured yet"
+    used = f"{format_tokens(context.used)} used"
+    if not context.window:
+        return used
+    left = format_tokens(max(0, context.window - context.used))
+    return f"{left} left of {format_tokens(context.window)} · {used} ({context.share:.0%})"
+
+
+def level(share: float | None) -> Level:
+    if share is None or share <= AMBER_PAST:
+        return Level.CALM
+    return Level.AMBER if share <= RED_PAST else Level.RED
+
+
+def top_models(spend: Spend, limit: int = 3) -> list[tuple[str, int]]:
+    """The week's most used models, each with its tokens."""
+    ranked = sorted(spend.week.items(), key=lambda each: (-each[1].total, each[0]))
+    return [(one_line(model, 60), tokens.total) for model, tokens in ranked[:limit] if tokens.total]
+
+
+def bars(spend: Spend, settings: Settings, now: float) -> list[Bar]:
+    """The five hours, the week and each family's week, then any other window that the agent reports."""
+    week = _total(spend.week)
+    counted = [
+        (FIVE_HOURS, "", _total(spend.five_hours), settings.five_hour_budget),
+        (WEEK, "", week, settings.week_budget),
+        *((WEEK, family, _total(spend.week, family), settings.family_week_budget) for family in spend.families),
+    ]
+    current = sorted((each for each in spend.allowances if _is_current(each, now)), key=lambda each: each.read_at)
+    allowances = {(each.minutes, each.family.lower()): each for each in current}
+    shown = []
+    for minutes, family, tokens, budget in counted:
+        label = _label(minutes, family)
+        if allowance := allowances.pop((minutes, family.lower()), None):
+            shown.append(_allowance_bar(allowance, now, tokens))
+        elif budget:
+            caption = f"{tokens / budget:.0%} of your budget of {format_tokens(budget)}"
+            shown.append(Bar(label, min(1, tokens / budget), BarKind.BUDGET, caption, tokens))
+        else:
+            share = min(1, tokens / week) if week else 0
+            part = "the last 7 days" if (minutes, family) == (WEEK, "") else f"{share:.0%} of the week's tokens"
+            shown.append(Bar(label, share, BarKind.SHARE_OF_WEEK, f"{part} · no limit known", tokens))
+    return shown + [_allowance_bar(each, now) for each in allowances.values()]
+
+
+def _total(by_model: Mapping[str, Tokens], family: str = "") -> int:
+    return sum(tokens.total for model, tokens in by_model.items() if family.lower() in model.lower())
+
+
+def _is_current(allowance: Allowance, now: float) -> bool:
+    """With no reset time, a window has surely turned over once its own length has passed."""
+    if allowance.resets_at is not None:
+        return now < allowance.resets_at
+    return now < allowance.read_at + 60 * (allowance.minutes or DAY)
+
+
+def _allowance_bar(allowance: Allowance, now: float, tokens: int | None = None) -> Bar:
+    parts = [f"{allowance.used_percent:.0f}% of the allowance"]
+    if allowance.resets_at is not None:
+        parts.append(f"resets {_moment(allowance.resets_at, now)}")
+    parts.append(f"read {_ago(now - allowance.read_at)}")
+    share = max(0, min(1, allowance.used_percent / 100))
+    return Bar(_label(allowance.minutes, allowance.family), share, BarKind.ALLOWANCE, " · ".join(parts), tokens)
+
+
+def _label(minutes: int | None, family: str) -> str:
+    window = _window(minutes) if minutes else "limit"
+    return f"{one_line(family, 30)} {window}" if family else window.capitalize()
+
+
+def _window(minutes: int) -> str:
+    units = (("week", WEEK), ("day", DAY), ("hour", HOUR), ("minute", 1))
+    unit, count = next((unit, minutes // size) for unit, size in units if minutes % size == 0)
+    return unit if count == 1 else f"{count} {unit}s"
+
+
+def _moment(at: float, now: float) -> str:
+    try:
+        then = time.localtime(at)
+    except (OverflowError, OSError, ValueError):
+        return "at an unknown time"
+    if then[:3] == time.localtime(now)[:3]:
+        return time.strftime("%H:%M", then)
+    return time.strftime("%a %H:%M" if at - now < 6 * DAY * 60 else "%d %b %H:%M", then)
+
+
+def _ago(seconds: float) -> str:
+    minutes = int(seconds // 60)
+    if minutes < 1:
+        return "just now"
+    if minutes < HOUR:
+        return f"{minutes} min ago"
+    return f"{minutes // HOUR} h ago" if minutes < 2 * DAY else f"{minutes // DAY} days ago"
