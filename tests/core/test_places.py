@@ -12,7 +12,7 @@ THERE, AWAY, IDLE = Presence({"s1": 7}, 7, 1), Presence({"s1": 7}, 8, 1), Presen
 
 def seated(in_front=True, **settings):
     t = Timeline(**settings)
-    t.desk.sees_windows = True
+    t.desk.board.sees_windows = True
     t.tell(e.Prompted("go"))
     t.desk.set_place("s1", Place("xterm", (1,), in_front=in_front))
     return t

@@ -54,6 +54,7 @@ class Entry:
 class Inbox:
     def __init__(self) -> None:
         self._entries: dict[str, Entry] = {}
+        self._by_session: dict[str, dict[str, Entry]] = {}
         self._outcomes: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Entry]:
@@ -63,16 +64,18 @@ class Inbox:
         return self._entries.get(entry_id)
 
     def of(self, session_id: str, matches: Callable[[Entry], bool] = lambda _: True) -> list[Entry]:
-        return [entry for entry in self._entries.values() if entry.session_id == session_id and matches(entry)]
+        return [entry for entry in self._by_session.get(session_id, {}).values() if matches(entry)]
 
     def listed(self) -> list[Entry]:
         return sorted((entry for entry in self._entries.values() if entry.listed), key=lambda entry: entry.urgency)
 
     def add(self, entry: Entry) -> None:
-        self._entries[entry.id] = entry
+        self._entries[entry.id] = self._by_session.setdefault(entry.session_id, {})[entry.id] = entry
 
     def remove(self, entry: Entry, outcome: str) -> None:
-        del self._entries[entry.id]
+        del self._entries[entry.id], self._by_session[entry.session_id][entry.id]
+        if not self._by_session[entry.session_id]:
+            del self._by_session[entry.session_id]
         self._outcomes[entry.id] = outcome
         if len(self._outcomes) > REMEMBERED_OUTCOMES:
             del self._outcomes[next(iter(self._outcomes))]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from clippy.model import events
+from clippy.model import Frozen, events
 from clippy.model.events import Call, Event, Sender
 from clippy.model.places import Place
 from clippy.model.snapshot import State
@@ -47,6 +47,14 @@ def activity_of(event: Event) -> str | None:
     return None
 
 
+class Trace(Frozen, frozen=True):
+    """What it takes to list a session again after a restart."""
+
+    sender: Sender
+    name: str
+    state: State
+
+
 @dataclass
 class Record:
     sender: Sender
@@ -64,6 +72,7 @@ class Record:
     pointing_until: float = 0
     tool_failed: bool = False
     paused: bool = False
+    trace: Trace | None = None  # as last told to the daemon
     nudges: int = 0
     flourish_until: float = 0  # the wave of a start, or the cheer of a finish
     running: dict[str, Call] = field(default_factory=dict)

@@ -17,9 +17,13 @@ POSES = {
 WAITING_FOR = {"approval": "needs your permission", "plan": "has a plan for you", "question": "has a question"}
 
 
+def state_of(record: Record, entries: list[Entry]) -> State:
+    return State.WAITING if any(entry.blocks_agent for entry in entries) else record.state
+
+
 def view(record: Record, entries: list[Entry], now: float) -> Session:
     blocking = sorted((entry for entry in entries if entry.blocks_agent), key=lambda entry: entry.urgency)
-    state = State.WAITING if blocking else record.state
+    state = state_of(record, entries)
     first, lasting = POSES[state]
     pose = first if now < record.flourish_until else lasting
     activity = WAITING_FOR.get(blocking[0].card.kind, "waiting in the terminal") if blocking else record.activity

@@ -106,12 +106,12 @@ class ControlDoor:
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         try:
             with self.errands.desktop() as errands, suppress(ConnectionError):
-                self.hub.desk.sees_windows = True
+                self.hub.desk.board.sees_windows = True
                 await response.prepare(request)
                 while errand := await errands.get():
                     await response.write(b"data: %b\n\n" % msgspec.json.encode(errand))
         finally:
-            self.hub.desk.sees_windows = self.errands.has_desktop
+            self.hub.desk.board.sees_windows = self.errands.has_desktop
         return response
 
     async def errand_done(self, request: web.Request) -> web.Response:

@@ -7,6 +7,12 @@ import msgspec
 from clippy.model import Frozen
 
 Syntax = Literal["shell", "diff", "json", "text"]
+SUBJECT_CHARS = 80
+
+
+def _opening(text: str) -> str:
+    start = text.lstrip()[:SUBJECT_CHARS].partition("\n")[0]
+    return start + "…" * (start != text.strip())
 
 
 class Evidence(Frozen, frozen=True):
@@ -39,6 +45,11 @@ class _Card(msgspec.Struct, frozen=True, tag_field="kind"):
     def kind(self) -> str:
         return str(self.__struct_config__.tag)
 
+    @property
+    def subject(self) -> str:
+        """A few words that tell it from others with the same title. Never a file's content or a reply."""
+        return ""
+
 
 class Approval(_Card, frozen=True, tag="approval"):
     evidence: tuple[Evidence, ...]
@@ -51,6 +62,10 @@ class Approval(_Card, frozen=True, tag="approval"):
     def detail(self) -> str:
         return "\n".join(piece.text for piece in self.evidence)
 
+    @property
+    def subject(self) -> str:
+        return next((_opening(piece.text) for piece in self.evidence if piece.syntax == "shell"), "")
+
 
 class Plan(_Card, frozen=True, tag="plan"):
     detail: str
@@ -60,6 +75,10 @@ class Plan(_Card, frozen=True, tag="plan"):
 class Questions(_Card, frozen=True, tag="question"):
     detail: str
     questions: tuple[Question, ...]  # empty when they were malformed: only `detail` is shown
+
+    @property
+    def subject(self) -> str:
+        return _opening(self.questions[0].text) if self.questions else ""
 
 
 class Review(_Card, frozen=True, tag="review"):

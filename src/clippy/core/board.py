@@ -1,0 +1,98 @@
+"""The sessions and their entries, with the few moves that every rule is made of."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from clippy.core.identity import project_name
+from clippy.core.inbox import Entry, Inbox
+from clippy.core.records import Record
+from clippy.model.answers import Decision
+from clippy.model.cards import Notice, Review
+from clippy.model.history import Ending, Via
+from clippy.model.settings import Settings
+
+FLOURISH_SECS = 6
+FIRST_LOOK_SECS = 1
+
+
+class Reply(NamedTuple):
+    """The end of a hold. `None` is no decision."""
+
+    request_id: str
+    decision: Decision | None
+
+
+class Fate(NamedTuple):
+    outcome: str  # to follow "It was"
+    via: Via = Via.AGENT
+    device: str = ""
+
+
+IN_TERMINAL = Fate("answered in the terminal", Via.TERMINAL)
+
+
+class Board:
+    def __init__(self, settings: Settings, new_id: Callable[[], str]) -> None:
+        self.settings, self.new_id = settings, new_id
+        self.records: dict[str, Record] = {}
+        self.cleared: deque[Record] = deque(maxlen=16)  # ended by /clear, and about to start again
+        self.inbox = Inbox()
+        self.replies: list[Reply] = []
+        self.endings: list[Ending] = []
+        self.touched: set[str] = set()  # sessions whose state may have changed
+        self.watched = False
+        self.sees_windows = False  # a desktop is there to say where the person is
+
+    def add(self, entry: Entry) -> Entry:
+        self.inbox.add(entry)
+        self.touched.add(entry.session_id)
+        return entry
+
+    def close(self, entries: Iterable[Entry], fate: Fate, decision: Decision | None = None) -> None:
+        for entry in entries:
+            self.inbox.remove(entry, fate.outcome)
+            self.touched.add(entry.session_id)
+            if entry.request:
+                self.replies.append(Reply(entry.id, decision))
+            if entry.request and not entry.is_aside:
+                sender, card = self.records[entry.session_id].sender, entry.request.card
+                about = sender.session_id, sender.agent, project_name(sender.folder)
+                self.endings.append(Ending(*about, card.kind, card.title, card.subject, *fate))
+
+    def drop(self, session_id: str) -> None:
+        self.close(self.inbox.of(session_id), Fate("ended with its session"))
+        self.touched.add(session_id)
+        del self.records[session_id]
+
+    def hand_back(self, held: Entry, fate: Fate, now: float) -> Entry:
+        """Let go with no decision. The notice has a new id, so a late answer to the request cannot land on it."""
+        self.close([held], fate)
+        card = Notice(f"The prompt is in the terminal: {held.card.title}", held.card.detail, verbatim=True)
+        notice = Entry(self.new_id(), held.session_id, card, now, call=held.call, subagent=held.subagent)
+        notice.dialog_since = now if held.dialog_since is None else held.dialog_since
+        return self.add(notice)
+
+    def announce(self, entry: Entry, now: float) -> None:
+        """A first nudge waits a moment, to learn whether the person is in that pane already."""
+        if self.sees_windows and self.settings.stay_quiet and not (entry.lasting or entry.is_aside):
+            self.veil(entry, now + FIRST_LOOK_SECS)
+        else:
+            self.nudge(entry, now)
+
+    def veil(self, entry: Entry, until: float) -> None:
+        """If no word of the person comes by then, the buddy appears."""
+        entry.listed = entry.tucked = entry.veiled = True
+        entry.nudge_at = until
+
+    def nudge(self, entry: Entry, now: float) -> None:
+        entry.listed, entry.tucked, entry.veiled = True, False, False
+        entry.nudge_at = self.next_nudge(entry, now)
+        record = self.records[entry.session_id]
+        record.nudges += 1
+        if isinstance(entry.card, Review):
+            record.flourish_until = now + FLOURISH_SECS
+
+    def next_nudge(self, entry: Entry, now: float) -> float | None:
+        once_only = isinstance(entry.card, Review) and not self.settings.repeat_review_nudges
+        return None if once_only else now + self.settings.nudge_secs
