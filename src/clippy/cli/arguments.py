@@ -1,5 +1,6 @@
 """Every command and flag. `run` names the function that takes them."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import NoReturn
 
@@ -19,6 +20,12 @@ def _name(value: str) -> str:
     if not value.strip():
         raise ArgumentTypeError("empty")
     return _text(value)
+
+
+def _age(value: str) -> float:
+    if not (match := re.fullmatch(r"\s*(\d{1,9}(?:\.\d+)?)\s*([smhdw])\s*", value.lower())) or not float(match[1]):
+        raise ArgumentTypeError("give an age such as 30m, 12h or 7d")
+    return float(match[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}[match[2]]
 
 
 def parser() -> ArgumentParser:
@@ -73,6 +80,12 @@ def parser() -> ArgumentParser:
             "session", type=_name, metavar="SESSION", help="its id or the start of it, project or pet name"
         )
     send.add_argument("text", type=_text, metavar="TEXT", help="put -- before a text that starts with a dash")
+
+    log = command("log", "log:log", "list past requests and what became of them, newest first")
+    log.add_argument("--session", type=_name, help="only this session: its id or the start of it, or its project")
+    log.add_argument("--since", type=_age, metavar="AGE", help="only the last 30m, 12h, 7d and so on")
+    flag(log, "--json", "print JSON")
+    flag(log, "--clear", "delete the whole history")
 
     flag(command("doctor", "doctor:doctor", "check the whole set-up, and say how to mend it"), "--json", "print JSON")
 

@@ -14,6 +14,7 @@ from clippy.model import ClippyError
 from clippy.model.answers import Answer
 from clippy.model.errands import Errand, Outcome
 from clippy.model.findings import Finding
+from clippy.model.history import Day, Via
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
 from clippy.store.paths import Paths
@@ -55,9 +56,9 @@ class Client:
                     yield replace(update.snapshot, items=listed)
             raise ConnectionError
 
-    def answer(self, item_id: str, answer: Answer) -> str:
+    def answer(self, item_id: str, answer: Answer, via: Via = Via.COMMAND_LINE) -> str:
         """Says what became of the item."""
-        return self._call("POST", f"/items/{quote(item_id, safe='')}/answer", str, answer)
+        return self._call("POST", f"/items/{quote(item_id, safe='')}/answer?via={quote(via)}", str, answer)
 
     def typing(self, item_id: str) -> None:
         self._call("POST", f"/items/{quote(item_id, safe='')}/typing", object)
@@ -93,6 +94,9 @@ class Client:
 
     def send_test_card(self, agent: str) -> str:
         return self._call("POST", "/test-card", str, agent, timeout=LONG_TIMEOUT_SECS)
+
+    def day(self) -> Day:
+        return self._call("GET", "/day", Day)
 
     def port_finding(self) -> Finding:
         return self._call("GET", "/port", Finding)

@@ -48,6 +48,7 @@ class Desk:
         record = self._hearing.hear(trace.sender, now - seconds_ago)
         record.name, record.state = trace.name, State.WORKING if trace.state is State.WAITING else trace.state
         record.activity = f"last seen {trace.state}"
+        self.tick(now)  # one with no process may be overdue for the sweep
 
     def set_branch(self, session_id: str, branch: str) -> None:
         if record := self._records.get(session_id):

@@ -15,12 +15,14 @@ from clippy.daemon.bodies import MAX_BYTES
 from clippy.daemon.courier import Courier
 from clippy.daemon.errands import Errands
 from clippy.daemon.guide import Guide
+from clippy.daemon.historian import Historian
 from clippy.daemon.hub import Hub
 from clippy.messaging.routes import cleaned
 from clippy.model import ClippyError
 from clippy.model.answers import Answer, Feedback, Terminal
 from clippy.model.errands import Outcome
 from clippy.model.findings import Finding
+from clippy.model.history import Via
 from clippy.model.places import Place
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Update
@@ -35,6 +37,7 @@ class ControlDoor:
     errands: Errands
     guide: Guide
     courier: Courier
+    historian: Historian
 
     def app(self) -> web.Application:
         app = web.Application(middlewares=[_explain], client_max_size=MAX_BYTES)
@@ -53,6 +56,7 @@ class ControlDoor:
                 web.get("/setup", self.offers),
                 web.post("/setup", self.accept),
                 web.post("/test-card", self.test_card),
+                web.get("/day", self.day),
                 web.get("/port", self.port),
                 web.post("/quit", self.quit),
             ]
@@ -85,7 +89,7 @@ class ControlDoor:
         words = cleaned(answer.text) if isinstance(answer, Feedback) else ""
         session_id = desk.session_of(item_id)
         with self.hub.changing() as now:
-            outcome = desk.answer(item_id, answer, now)
+            outcome = desk.answer(item_id, answer, now, msgspec.convert(request.query.get("via", "command line"), Via))
         if words:
             self.hub.spawn(self.courier.send(desk.sender(session_id), words, unwatched=True))
         elif answer == Terminal() and self.errands.has_desktop and desk.places().get(session_id, Place()).app:
@@ -143,6 +147,9 @@ class ControlDoor:
     async def test_card(self, request: web.Request) -> web.Response:
         agent = agent_named(msgspec.json.decode(await request.read(), type=str))
         return _json(await asyncio.to_thread(lambda: agent.setup(self.paths).send_test_card()))
+
+    async def day(self, _: web.Request) -> web.Response:
+        return _json(await self.historian.day())
 
     async def port(self, _: web.Request) -> web.Response:
         return _json(self.port_finding)

@@ -10,11 +10,13 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from clippy.core.board import Fate
 from clippy.core.desk import Desk
 from clippy.model import ClippyError
 from clippy.model.answers import Decision
 from clippy.model.cards import Notice
 from clippy.model.events import Event, Prompted, Request, Sender
+from clippy.model.history import Via
 from clippy.model.settings import Settings
 from clippy.model.snapshot import Snapshot
 
@@ -104,7 +106,7 @@ class Hub:
         self.stopping.set()
         with self.changing():
             for request_id in self._holds:
-                self.desk.withdraw(request_id)
+                self.desk.withdraw(request_id, Fate("handed back when Clippy quit", Via.CLIPPY))
 
     def snapshot(self) -> Snapshot:
         return replace(self.desk.snapshot(time.monotonic()), summons=self._summons)

@@ -14,6 +14,7 @@ from clippy.daemon.control_door import ControlDoor
 from clippy.daemon.courier import Courier
 from clippy.daemon.errands import Errands
 from clippy.daemon.guide import Guide
+from clippy.daemon.historian import Historian
 from clippy.daemon.hook_door import HookDoor
 from clippy.daemon.hub import Hub
 from clippy.daemon.lookout import Lookout
@@ -62,6 +63,9 @@ async def _serve(paths: Paths, port: int) -> None:
     guide = Guide(hub, listeners, errands)
     courier = Courier(hub, listeners, guide, errands)
 
+    historian = Historian(hub, paths)
+    await historian.restore()
+
     async with AsyncExitStack() as closing:
 
         async def runner(app: web.Application) -> web.AppRunner:
@@ -83,7 +87,7 @@ async def _serve(paths: Paths, port: int) -> None:
         # The control socket comes last: once it answers, everything is ready.
         for path, app in (
             (paths.hook_socket, hook_door.app("socket")),
-            (paths.control_socket, ControlDoor(hub, paths, port_finding, errands, guide, courier).app()),
+            (paths.control_socket, ControlDoor(hub, paths, port_finding, errands, guide, courier, historian).app()),
         ):
             await web.UnixSite(await runner(app), path, backlog=1024).start()
             closing.callback(path.unlink, missing_ok=True)
@@ -91,6 +95,7 @@ async def _serve(paths: Paths, port: int) -> None:
 
         async with asyncio.TaskGroup() as tasks:
             rounds = [tasks.create_task(each.run()) for each in (Patrol(hub, listeners), Lookout(hub, guide, errands))]
+            tasks.create_task(historian.run())
             await hub.stopping.wait()
             errands.stop()
             for task in rounds:

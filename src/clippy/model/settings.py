@@ -18,6 +18,8 @@ class Settings(Frozen, frozen=True):
     perch: bool = True
     stay_quiet: bool = True
     idle_secs: Seconds = 30
+    history: bool = True
+    history_days: Annotated[int, Meta(ge=1, le=3650)] = 30
     stress_percent: Annotated[float, Meta(ge=0, le=100)] = 30
     five_hour_budget: Budget = 0
     week_budget: Budget = 0

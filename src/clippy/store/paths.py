@@ -59,6 +59,14 @@ class Paths(NamedTuple):
         return self.data / "installs.json"
 
     @property
+    def history(self) -> Path:
+        return self.data / "history.sqlite3"
+
+    @property
+    def roster(self) -> Path:
+        return self.run / "sessions"
+
+    @property
     def backups(self) -> Path:
         return self.data / "backups"
 

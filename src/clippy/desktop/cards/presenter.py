@@ -18,6 +18,7 @@ from clippy.desktop.theme import Theme
 from clippy.model import ClippyError
 from clippy.model.answers import Answer, Feedback
 from clippy.model.cards import Review
+from clippy.model.history import Via
 from clippy.model.snapshot import Item, Snapshot
 
 TYPING_SIGNAL_SECS = 1
@@ -86,7 +87,7 @@ class Presenter(QObject):
 
     def _item_card(self, item: Item, theme: Theme) -> ItemCard:
         def send(answer: Answer) -> None:
-            self.link.call(lambda: self.link.client.answer(item.id, answer), lambda _: sent(answer), complain)
+            self.link.call(lambda: self.link.client.answer(item.id, answer, Via.CARD), lambda _: sent(answer), complain)
 
         def sent(answer: Answer) -> None:
             if isinstance(answer, Feedback):

@@ -1,0 +1,98 @@
+"""Writes down requests and stretches, in a thread, so that no trouble with the database can hold up an answer."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from clippy.daemon.hub import Hub
+from clippy.daemon.roster import Roster
+from clippy.model import ClippyError
+from clippy.model.history import Day, Ending
+from clippy.model.snapshot import State
+from clippy.store.history import Damaged, History, Move
+from clippy.store.paths import Paths
+
+MOST_UNWRITTEN = 10_000
+RETRY_SECS = 5
+GATHER_SECS = 0.05  # a burst of events makes one write
+
+
+class Historian:
+    def __init__(self, hub: Hub, paths: Paths) -> None:
+        self.hub, self.paths = hub, paths
+        self.roster = Roster(paths.roster)
+        self._states: dict[str, State] = {}
+        self._written: dict[str, State] = {}
+        self._unwritten: deque[Ending | Move] = deque(maxlen=MOST_UNWRITTEN)
+        self._tidied = False
+        self._problem = ""
+
+    @property
+    def history(self) -> History:
+        return History(self.paths.history, self.hub.settings.history_days)
+
+    async def restore(self) -> None:
+        for trace, seconds_ago in await asyncio.to_thread(self.roster.survivors):
+            with self.hub.changing() as now:
+                self.hub.desk.restore(trace, seconds_ago, now)
+
+    async def day(self) -> Day:
+        if not self.hub.settings.history:
+            return Day(time.time(), problem="History is switched off.")
+        try:
+            return replace(await asyncio.to_thread(self.history.day, time.time()), problem=self._problem)
+        except ClippyError as error:
+            return Day(time.time(), problem=str(error))
+
+    async def run(self) -> None:
+        """Until the hub stops, which it writes down too."""
+        with self.hub.following() as changed:
+            while True:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(RETRY_SECS if self._unwritten else None):
+                        await changed.wait()
+                changed.clear()
+                stopping = self.hub.stopping.is_set()
+                await self._catch_up(stopping)
+                if stopping:
+                    return
+
+    async def _catch_up(self, stopping: bool) -> None:
+        now, moves, endings = time.time(), self.hub.desk.take_moves(), self.hub.desk.take_endings()
+        keeping = self.hub.settings.history
+        for session_id, trace in moves.items():
+            self._states.pop(session_id, None)
+            self._states.update({session_id: trace.state} if trace else {})
+        states = self._states if keeping and not stopping else {}
+        if states != self._written:
+            self._unwritten += (Move(key, None, now) for key in self._written.keys() - states.keys())
+            self._unwritten += (Move(key, state, now) for key, state in states.items() - self._written.items())
+            self._written = dict(states)
+        self._unwritten += (replace(ending, at=now) for ending in endings if keeping)
+        if moves:
+            await asyncio.to_thread(self.roster.update, moves)
+        if self._unwritten or not self._tidied:
+            await asyncio.to_thread(self._write)
+            await asyncio.sleep(0 if stopping else GATHER_SECS)
+
+    def _write(self) -> None:
+        problem = ""
+        try:
+            if not self._tidied:
+                self.history.end_open_stretches()
+                self._tidied = True
+            if self._unwritten:
+                self.history.add(self._unwritten)
+                self._unwritten.clear()
+        except Damaged as error:
+            logging.getLogger("clippy").warning(error)
+            self._write()
+            return
+        except ClippyError as error:
+            if (problem := str(error)) != self._problem:
+                logging.getLogger("clippy").warning(problem)
+        self._problem = problem

@@ -1,0 +1,60 @@
+"""A small file for each live session, so that a new daemon can list them again. It holds no prompt."""
+
+import hashlib
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import psutil
+
+from clippy.agents.registry import AGENTS
+from clippy.core.records import Trace
+from clippy.model import Frozen
+
+CLOCK_SLACK_SECS = 2  # a process's start time is only as exact as the boot time
+
+
+class _Saved(Frozen, frozen=True):
+    version: Literal[1]
+    at: float
+    trace: Trace
+
+
+class Roster:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def update(self, moves: Mapping[str, Trace | None]) -> None:
+        for session_id, trace in moves.items():
+            file = self.folder / hashlib.sha256(session_id.encode()).hexdigest()[:32]
+            with suppress(OSError):  # a session is listed at its next hook anyway
+                if trace is None:
+                    file.unlink(missing_ok=True)
+                else:
+                    self.folder.mkdir(mode=0o700, exist_ok=True)
+                    file.write_bytes(msgspec.json.encode(_Saved(1, time.time(), trace)))
+
+    def survivors(self) -> list[tuple[Trace, float]]:
+        """Each with the seconds since it last moved, oldest first."""
+        found = []
+        for file in self.folder.glob("*"):
+            with suppress(OSError):
+                if saved := _living(file.read_bytes()):
+                    found.append((saved.trace, max(0, time.time() - saved.at)))
+                else:
+                    file.unlink()
+        return sorted(found, key=lambda each: -each[1])
+
+
+def _living(content: bytes) -> _Saved | None:
+    with suppress(ValueError, psutil.Error):
+        saved = msgspec.json.decode(content, type=_Saved)
+        pid = saved.trace.sender.pid
+        # A process that began after the file was written has only inherited the number.
+        began = psutil.Process(pid).create_time() if pid else psutil.boot_time()
+        if began <= saved.at + CLOCK_SLACK_SECS and saved.trace.sender.agent in AGENTS:
+            return saved
+    return None
