@@ -8,6 +8,8 @@ class ModelServer:
     """A loopback server that answers each POST with the events that `respond` gives, or with its status."""
 
     def __init__(self, respond):
+        self.headers = extra_headers = {}
+
         class Handler(BaseHTTPRequestHandler):
             def log_message(self, *_):
                 pass
@@ -21,6 +23,8 @@ class ModelServer:
                         return
                     self.send_response(200)
                     self.send_header("Content-Type", "text/event-stream")
+                    for name, value in extra_headers.items():
+                        self.send_header(name, value)
                     self.end_headers()
                     for event in outcome:
                         self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())

@@ -92,6 +92,9 @@ class Setup(Protocol):
 
     def uninstall(self) -> Change: ...
 
+    def status_line(self, *, wrapped: bool) -> Change | None:
+        """Put our wrapper round the status line, or take it off. None if the agent has none to wrap."""
+
     def findings(self) -> list[Finding]:
         """The agent's version, our hooks, and its settings that bear on them. Changes nothing."""
 

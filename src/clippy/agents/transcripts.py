@@ -1,14 +1,16 @@
 """Reading a JSON Lines transcript from either end. It blocks, and gives nothing where the file is missing or odd."""
 
+import heapq
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 
 Row = TypeVar("Row")
+Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
 TAIL_BYTES = 4 * 1024 * 1024
 FIRST_BLOCK_BYTES = 16 * 1024
 
@@ -27,6 +29,15 @@ def first_row(path: str, shape: type[Row]) -> Row | None:
             with Path(path).open("rb") as file:
                 return msgspec.json.decode(file.readline(TAIL_BYTES), type=shape)
     return None
+
+
+def newest_files(files: Iterable[Path], limit: int) -> list[tuple[Path, float]]:
+    """Each with the time of its last write, newest first."""
+    dated = []
+    for file in files:
+        with suppress(OSError):
+            dated.append((file, file.stat().st_mtime))
+    return heapq.nlargest(limit, dated, key=lambda each: each[1])
 
 
 def _lines_backwards(path: str, tail: int) -> Iterator[bytes]:

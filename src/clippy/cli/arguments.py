@@ -53,6 +53,7 @@ def parser() -> ArgumentParser:
     hooks.add_argument("--agent", metavar="NAME", help="only this agent")
     flag(hooks, "--dry-run", "print the diff and change nothing")
     flag(hooks, "--replace-original", "take out the original Clippy app's hooks while installing")
+    flag(hooks, "--status-line", "also read plan limits from the status line; with uninstall, stop only that")
 
     flag(command("status", "status:status", "list the sessions"), "--json", "print JSON")
 

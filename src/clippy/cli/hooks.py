@@ -11,7 +11,7 @@ from clippy.model import ClippyError
 from clippy.store.paths import Paths
 
 
-def hooks(action: str, agent: str | None, dry_run: bool, replace_original: bool) -> None:
+def hooks(action: str, agent: str | None, dry_run: bool, replace_original: bool, status_line: bool) -> None:
     paths = Paths.find()
     try:
         named = [agent_named(agent)] if agent is not None else []
@@ -27,6 +27,10 @@ def hooks(action: str, agent: str | None, dry_run: bool, replace_original: bool)
                 _test(each, paths)
             elif action == "install":
                 _install(each, paths, dry_run, replace_original)
+                if status_line:
+                    _status_line(each, paths, dry_run, wrapped=True, named=bool(named))
+            elif status_line:
+                _status_line(each, paths, dry_run, wrapped=False, named=bool(named))
             else:
                 _carry_out(each, each.setup(paths).uninstall(), dry_run, "hooks removed from", "no hooks of ours in")
             done.append(each)
@@ -64,6 +68,12 @@ def _status(agent: Agent, paths: Paths) -> None:
         print("  Run `clippy hooks install`.")
     elif not paths.hook_script.exists():
         print(f"  {paths.hook_script} is missing: run `clippy hooks install`.")
+    if status.status_line is False:
+        print("  Status line: not wrapped. `clippy hooks install --status-line` reads your plan's limits from it.")
+    elif status.status_line and not paths.status_line_script.exists():
+        print(f"  Status line: {paths.status_line_script} is missing: run `clippy hooks install --status-line`.")
+    elif status.status_line:
+        print("  Status line: wrapped.")
     if status.original:
         print("  The original Clippy app's hooks are there: `clippy hooks install --replace-original` takes them out.")
 
@@ -77,6 +87,17 @@ def _install(agent: Agent, paths: Paths, dry_run: bool, replace_original: bool) 
             print("  They stay, and each request still makes one card. To replace them, add --replace-original.")
     change = setup.install(replace_original=replace_original)
     _carry_out(agent, change, dry_run, "hooks installed in", "hooks already installed in")
+
+
+def _status_line(agent: Agent, paths: Paths, dry_run: bool, *, wrapped: bool, named: bool) -> None:
+    change = agent.setup(paths).status_line(wrapped=wrapped)
+    if change is None:
+        if named:
+            raise ClippyError(f"{agent.label} has no status line to wrap: leave out --status-line.")
+    elif wrapped:
+        _carry_out(agent, change, dry_run, "status line wrapped in", "status line already wrapped in")
+    else:
+        _carry_out(agent, change, dry_run, "status line unwrapped in", "no status line wrapper of ours in")
 
 
 def _carry_out(agent: Agent, change: Change, dry_run: bool, done: str, needless: str) -> None:

@@ -209,7 +209,10 @@ class Desk:
         return {entry.session_id for entry in answerable} | {record.sender.session_id for record in just_done}
 
     def snapshot(self, now: float) -> Snapshot:
-        sessions = tuple(view(record, self._inbox.of(session_id), now) for session_id, record in self._records.items())
+        sessions = tuple(
+            view(record, self._inbox.of(key), now, self.board.settings.stress_percent)
+            for key, record in self._records.items()
+        )
         items = tuple(Item(e.id, e.session_id, e.card, e.deadline, e.tucked, e.is_aside) for e in self._inbox.listed())
         return Snapshot(now, sessions, items, self.board.settings)
 

@@ -101,6 +101,8 @@ class Hearing:
         then = now - sighting.seconds
         dialogs = self.inbox.of(session_id, lambda e: e.dialog_since is not None and e.dialog_since < then)
         match sighting:
+            case events.SeenContext(context):
+                record.measure(context, then)
             case events.SeenNoDialog():
                 self.board.close(dialogs, IN_TERMINAL)
             case events.SeenPastDialog(call):
@@ -132,6 +134,8 @@ class Hearing:
         if old := next((old for old in self.board.cleared if old.sender.pid == record.sender.pid), None):
             self.board.cleared.remove(old)
             record.name = old.name
+            if record.context.model in ("", old.context.model):
+                record.context = replace(old.context, used=None)
             record.sender = replace(record.sender, folder=old.sender.folder)
 
     def _attended(self, record: Record) -> bool:

@@ -1,5 +1,6 @@
 """What is known of one session, and how events move it from state to state."""
 
+import math
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from clippy.model import Frozen, events
 from clippy.model.events import Call, Event, Sender
 from clippy.model.places import Place
 from clippy.model.snapshot import State
+from clippy.model.usage import Context
 
 PROMPT_CHARS = 200
 REMEMBERED_CALLS = 256  # a refused call never ends, so they must not pile up
@@ -75,6 +77,8 @@ class Record:
     trace: Trace | None = None  # as last told to the daemon
     nudges: int = 0
     flourish_until: float = 0  # the wave of a start, or the cheer of a finish
+    context: Context = field(default_factory=Context)
+    model_since: float = -math.inf
     running: dict[str, Call] = field(default_factory=dict)
     asked_about: set[str] = field(default_factory=set)
 
@@ -104,6 +108,10 @@ class Record:
                     self.prompt = text.strip().partition("\n")[0].strip()[:PROMPT_CHARS]
             case events.Paused():
                 self.paused = True
+            case events.ModelNamed(model, window) if not by_subagent:
+                if model != self.context.model:  # the old window says nothing of the new model's
+                    self.context, self.model_since = Context(model, self.context.used), self.heard_at
+                self.context = replace(self.context, window=window or self.context.window)
             case events.Compacted(mid_turn=False):
                 self.state = State.IDLE
             case events.ToolStarted(call) if call.id:
@@ -112,6 +120,15 @@ class Record:
                     self.forget(next(iter(self.running)))
             case events.ToolEnded(call):
                 self.forget(call.id)
+
+    def measure(self, seen: Context, then: float) -> None:
+        """Files lag behind a switch, and may spell a model otherwise than the hook that gave its window."""
+        model, window = self.context.model, self.context.window
+        if seen.model in ("", model):
+            window = seen.window or window
+        elif then > self.model_since and (seen.window or not window):
+            model, window = seen.model, seen.window
+        self.context = Context(model, seen.used, window)
 
     def claim(self, call: Call) -> Call:
         """The running call that a request is about. Identical calls are claimed in the order that they began."""

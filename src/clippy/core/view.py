@@ -21,10 +21,12 @@ def state_of(record: Record, entries: list[Entry]) -> State:
     return State.WAITING if any(entry.blocks_agent for entry in entries) else record.state
 
 
-def view(record: Record, entries: list[Entry], now: float) -> Session:
+def view(record: Record, entries: list[Entry], now: float, stress_percent: float) -> Session:
     blocking = sorted((entry for entry in entries if entry.blocks_agent), key=lambda entry: entry.urgency)
     state = state_of(record, entries)
     first, lasting = POSES[state]
+    if not blocking and (share := record.context.share) is not None and share >= stress_percent / 100:
+        lasting = Pose.STRESS
     pose = first if now < record.flourish_until else lasting
     activity = WAITING_FOR.get(blocking[0].card.kind, "waiting in the terminal") if blocking else record.activity
     project = project_name(record.sender.folder)
@@ -46,4 +48,5 @@ def view(record: Record, entries: list[Entry], now: float) -> Session:
         place=record.place or Place(),
         pointing=now < record.pointing_until,
         takes_prompts=record.sender.takes_prompts,
+        context=record.context,
     )

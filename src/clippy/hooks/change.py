@@ -29,6 +29,7 @@ class HookStatus:
     missing: tuple[str, ...] = ()
     outdated: tuple[str, ...] = ()  # ours, but altered, or for an event that the agent does not know
     original: int = 0  # hooks of the original Clippy app
+    status_line: bool | None = None  # whether it is wrapped; None if the agent has none to wrap
 
     @property
     def complete(self) -> bool:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from clippy.describe.diffs import unified
-from clippy.hooks import splice
+from clippy.hooks import splice, status_line
 from clippy.hooks.change import Change, HookStatus, check_writable, read_if_present, rewrite
 from clippy.hooks.installs import Baseline, load_installs, save_installs
-from clippy.hooks.script import hook_command, place_script
+from clippy.hooks.script import hook_command, place_script, place_status_line_script
 from clippy.model import ClippyError
 from clippy.store.paths import Paths
 
@@ -82,9 +82,22 @@ class HookFile:
     def uninstall(self) -> Change:
         before, text = self._read()
         baseline = self._baseline()
-        after = _without(text, self.is_ours, baseline)
+        after = _without(status_line.unwrap(self.paths, text), self.is_ours, baseline)
         never_existed = before is None or (not baseline.existed and after == NEW_FILE != text)
         return self._change(before, None if never_existed else after, lambda: None)
+
+    def wraps_status_line(self) -> bool:
+        return status_line.is_wrapped(self.paths, self._read()[1])
+
+    def status_line(self, *, wrapped: bool) -> Change:
+        before, text = self._read()
+        if not wrapped:
+            return self._change(before, None if before is None else status_line.unwrap(self.paths, text), lambda: None)
+        try:
+            text = status_line.wrap(self.paths, text)
+        except ValueError as error:
+            raise ClippyError(f"{self.path}, {error}. The status line was left untouched.") from error
+        return self._change(before, text, lambda: place_status_line_script(self.paths))
 
     def is_ours(self, handler: Handler) -> bool:
         return handler.command == hook_command(self.paths, self.agent, handler.event)

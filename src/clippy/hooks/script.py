@@ -9,11 +9,24 @@ def hook_command(paths: Paths, agent: str, event: str) -> str:
 
     The ending matters: a missing script exits 2 with text on stderr, which agents read as a deny.
     """
-    script = str(paths.hook_script).replace("'", "'\\''")
-    return f"sh '{script}' {agent} {event} \"$PPID\" 2>/dev/null || true"
+    return f'sh {quoted(paths.hook_script)} {agent} {event} "$PPID" 2>/dev/null || true'
+
+
+def quoted(path: Path) -> str:
+    """Unlike `shlex.quote`, always in quotes."""
+    return "'" + str(path).replace("'", "'\\''") + "'"
 
 
 def place_script(paths: Paths) -> None:
-    script = Path(__file__).with_name("hook.sh").read_bytes()
-    if not paths.hook_script.exists() or paths.hook_script.read_bytes() != script:
-        write_atomically(paths.hook_script, script)
+    _place(paths.hook_script)
+
+
+def place_status_line_script(paths: Paths) -> None:
+    _place(paths.status_line_script)
+
+
+def _place(target: Path) -> None:
+    """Copy our script of that name there."""
+    script = Path(__file__).with_name(target.name).read_bytes()
+    if not target.exists() or target.read_bytes() != script:
+        write_atomically(target, script)

@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 from clippy.model import Frozen
 from clippy.model.cards import RequestCard
+from clippy.model.usage import Context
 
 
 class Sender(Frozen, frozen=True):
@@ -44,6 +45,13 @@ class Request(Frozen, frozen=True):
 
 class Heard(Frozen, frozen=True):
     """Any sign of life that means nothing more."""
+
+
+class ModelNamed(Frozen, frozen=True):
+    """The main thread's model, with the size of its context window if the agent says."""
+
+    model: str
+    window: int | None = None
 
 
 class Started(Frozen, frozen=True):
@@ -155,9 +163,17 @@ class SeenAtWork(Frozen, frozen=True):
     seconds: float
 
 
-Sighting = SeenNoDialog | SeenPastDialog | SeenAtRest | SeenAtWork | SeenFailure
+class SeenContext(Frozen, frozen=True):
+    """The agent's own files say how full the conversation is. They named its model `seconds` ago."""
+
+    context: Context
+    seconds: float
+
+
+Sighting = SeenContext | SeenNoDialog | SeenPastDialog | SeenAtRest | SeenAtWork | SeenFailure
 Event = (
     Heard
+    | ModelNamed
     | Started
     | Ended
     | Prompted

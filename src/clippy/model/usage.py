@@ -1,6 +1,12 @@
 """What has been spent, and what is left. Times are seconds since the epoch."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
 from clippy.model import Frozen
+
+Percent = Annotated[float, Meta(ge=0, le=1000)]  # an overdrawn allowance passes 100
 
 
 class Tokens(Frozen, frozen=True):

@@ -30,6 +30,15 @@ class Paths(NamedTuple):
         return self.data / "hook.sh"
 
     @property
+    def status_line_script(self) -> Path:
+        return self.data / "status-line.sh"
+
+    @property
+    def status_lines(self) -> Path:
+        """What that script keeps. The files are the agent's own text, so the version is in the folder's name."""
+        return self.data / "status-lines-v1"
+
+    @property
     def run(self) -> Path:
         """Beside hook.sh, which has to find it whatever environment the agent was started with."""
         return self.data / "run"

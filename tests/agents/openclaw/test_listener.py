@@ -94,3 +94,10 @@ def test_a_subagent_goes_without_a_card():
 @pytest.mark.parametrize(("reason", "sessions"), [("new", 0), ("shutdown", 0), ("compaction", 1)])
 def test_a_session_ends_with_its_conversation(reason, sessions):
     assert len(play(*turn(stop_reason="error"), ("session_end", {"reason": reason})).snapshot.sessions) == sessions
+
+
+def test_the_model_is_the_conversations_and_not_a_heartbeats():
+    timeline = play(
+        ("before_agent_run", {"model": "big"}), ("before_agent_run", {"trigger": "heartbeat", "model": "x"})
+    )
+    assert timeline.session.context.model == "big"

@@ -19,4 +19,6 @@ class Claude:
         return ClaudeListener(host)
 
     def allowances(self, paths: Paths) -> tuple[Allowance, ...]:
-        return ()
+        from clippy.agents.claude.allowances import allowances
+
+        return allowances(paths, ClaudeSetup(paths).folder)

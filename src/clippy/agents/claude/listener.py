@@ -2,13 +2,14 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
+from clippy.agents.claude.context import context_sightings
 from clippy.agents.claude.payload import Payload, event_of
 from clippy.agents.claude.requests import card_of, reply_to
 from clippy.agents.claude.traces import sightings
 from clippy.agents.claude.ways import ways_to
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import Held, HookCall, Host, Ways
-from clippy.model.events import Hold, Request, Sender, Sighting
+from clippy.model.events import Hold, ModelNamed, Request, Sender, Sighting
 
 NAME, LABEL = "claude", "Claude Code"
 
@@ -30,6 +31,8 @@ class ClaudeListener:
             attended=_is_attended(call),
             takes_prompts=True,
         )
+        if model := payload.to_model or payload.model:
+            self.host.report(sender, ModelNamed(model, payload.context_window.context_window_size))
         if call.event != "PermissionRequest":
             self.host.report(sender, event_of(call.event, payload))
             return None
@@ -39,7 +42,7 @@ class ClaudeListener:
         return Held(self.host.ask(sender, request), partial(reply_to, payload))
 
     def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
-        return sightings(sender, dialogs)
+        return sightings(sender, dialogs) + context_sightings(sender.transcript)
 
     def terminals(self, sender: Sender) -> list[int]:
         return [sender.pid] if sender.pid else []

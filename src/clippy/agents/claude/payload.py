@@ -8,12 +8,17 @@ import msgspec
 
 from clippy.agents.claude.tools import activity_of, call_of
 from clippy.agents.payloads import fingerprint
+from clippy.agents.transcripts import Count
 from clippy.describe.text import one_line
 from clippy.model import events
 from clippy.model.events import Call, Event
 
 _PASTE_TAGS = re.compile(r"</?pasted_content[^>]{0,40}>")
 MACHINE_PROMPTS = ("<task-notification>", "<teammate-message", "<cross-session-message", "<channel ")
+
+
+class _Window(msgspec.Struct, frozen=True):
+    context_window_size: Count | None = None
 
 
 class Payload(msgspec.Struct, frozen=True):
@@ -35,6 +40,9 @@ class Payload(msgspec.Struct, frozen=True):
     notification_type: str = ""
     message: str = ""
     mcp_server_name: str = ""
+    model: str = ""
+    to_model: str = ""
+    context_window: _Window = _Window()
 
     @property
     def call(self) -> Call:

@@ -35,6 +35,7 @@ HOOKS: dict[str, tuple[Version, Hook]] = {
     "Elicitation": ((2, 1, 76), PASSIVE),
     "ElicitationResult": ((2, 1, 76), PASSIVE),
     "StopFailure": ((2, 1, 78), PASSIVE),
+    "PostModelSwitch": ((2, 1, 251), PASSIVE),
     "Interrupt": ((2, 1, 349), PASSIVE),
 }
 FIRST_WITH_REQUESTS = HOOKS["PermissionRequest"][0]
@@ -53,7 +54,7 @@ class ClaudeSetup:
         return self.folder.is_dir() or find_program("claude") is not None
 
     def status(self) -> HookStatus:
-        return self.file.status(*self._hooks())
+        return replace(self.file.status(*self._hooks()), status_line=self.file.wraps_status_line())
 
     def install(self, *, replace_original: bool) -> Change:
         change = self.file.install(*self._hooks(), replace_original=replace_original)
@@ -63,6 +64,9 @@ class ClaudeSetup:
 
     def uninstall(self) -> Change:
         return self.file.uninstall()
+
+    def status_line(self, *, wrapped: bool) -> Change | None:
+        return self.file.status_line(wrapped=wrapped)
 
     def findings(self) -> list[Finding]:
         version = version_finding("claude", self.version)

@@ -4,7 +4,8 @@ Its *hooks* tell of sessions and can hold a request briefly. The *rollout* has w
 runs in the background *server* can be joined there for a *shared* hold, with the hooks as the fallback.
 """
 
-from clippy.agents.codex.home import LABEL, NAME
+from clippy.agents.codex.gauges import allowances
+from clippy.agents.codex.home import LABEL, NAME, Home
 from clippy.agents.codex.listener import CodexListener
 from clippy.agents.codex.setup import CodexSetup
 from clippy.agents.protocol import Host, Listener, Setup
@@ -24,4 +25,4 @@ class Codex:
         return CodexListener(host, paths)
 
     def allowances(self, paths: Paths) -> tuple[Allowance, ...]:
-        return ()
+        return allowances(Home.find(paths).folder)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from clippy.agents.codex import rollout
+from clippy.agents.codex.gauges import context_sightings
 from clippy.agents.codex.home import LABEL, NAME, Home
 from clippy.agents.codex.payload import ASYNC_QUESTION, QUESTION, Payload
 from clippy.agents.codex.process import Runner, runner_of
@@ -54,6 +55,8 @@ class CodexListener:
         )
         if call.event == "SessionStart":
             self._end_cleared_session(sender, payload)
+        if payload.model:
+            self.host.report(sender, events.ModelNamed(payload.model))
         self.host.report(sender, await _event_of(call.event, payload))
         if call.event == "PreToolUse":
             self._calls.append(payload.call)
@@ -69,7 +72,7 @@ class CodexListener:
         return None
 
     def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:
-        return rollout.sightings(sender.transcript)
+        return rollout.sightings(sender.transcript) + context_sightings(sender.transcript)
 
     def terminals(self, sender: Sender) -> list[int]:
         if sender.pid:

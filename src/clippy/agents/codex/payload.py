@@ -18,6 +18,7 @@ class Payload(msgspec.Struct, frozen=True):
     transcript_path: str = ""
     turn_id: str = ""
     agent_id: str = ""
+    model: str = ""
     source: str = ""
     trigger: str = ""
     prompt: str = ""

@@ -45,6 +45,9 @@ class CodexSetup:
     def uninstall(self) -> Change:
         return _with_cost(self.file.uninstall())
 
+    def status_line(self, *, wrapped: bool) -> Change | None:
+        return None
+
     def findings(self) -> list[Finding]:
         status = self.status()
         trust = trust_findings(self.home, self.file, status.installed) if status.installed else []

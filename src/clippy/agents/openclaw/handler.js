@@ -51,6 +51,7 @@ function forward(name, choose) {
         run: text(context?.runId ?? event.runId),
         trigger: text(context?.trigger),
         folder: text(context?.workspaceDir),
+        model: text(context?.modelId),
         ...chosen,
       };
       if (!chosen || !fields.session_id) return;

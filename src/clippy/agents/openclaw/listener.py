@@ -70,6 +70,8 @@ class OpenClawListener:
         run = self._run(sender, payload)
         run.prompt = run.prompt or payload.prompt  # a retry's prompt is OpenClaw's own wording
         if not run.hidden:
+            if payload.model:
+                self.host.report(sender, events.ModelNamed(payload.model))
             self.host.report(sender, events.Prompted(run.prompt, by_person=payload.trigger != "cron"))
 
     def _end(self, sender: Sender, payload: Payload) -> None:

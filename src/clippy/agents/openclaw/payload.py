@@ -19,6 +19,7 @@ class Payload(msgspec.Struct, frozen=True):
     run: str = ""
     trigger: str = ""
     folder: str = ""
+    model: str = ""
     prompt: str = ""
     tool: str = ""
     subject: str = ""  # a tool's command, path or address

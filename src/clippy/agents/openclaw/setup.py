@@ -103,6 +103,9 @@ class OpenClawSetup:
 
         return Change(self.folder, _shown(self.plugin.diffs(NO_FILES), steps), apply, tuple(notes))
 
+    def status_line(self, *, wrapped: bool) -> Change | None:
+        return None
+
     def findings(self) -> list[Finding]:
         version = program_version(self.command_line.program or "openclaw")
         found = [version_finding("openclaw", version)]

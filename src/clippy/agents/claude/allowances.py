@@ -1,0 +1,115 @@
+"""The plan's limits, from what the status line wrapper kept and from Claude Code's own cache.
+
+Neither shape is promised, so a part that is not understood gives nothing.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from clippy.agents.claude.context import last_reading
+from clippy.agents.payloads import fitting
+from clippy.agents.transcripts import newest_files
+from clippy.describe.usage import FIVE_HOURS, WEEK
+from clippy.model.usage import Allowance, Percent
+from clippy.store.paths import Paths
+
+Shape = TypeVar("Shape")
+SESSIONS_READ = 16
+LARGEST_FILE_BYTES = 16 * 1024 * 1024
+WINDOWS = {
+    "five_hour": (FIVE_HOURS, ""),
+    "seven_day": (WEEK, ""),
+    "seven_day_opus": (WEEK, "Opus"),
+    "seven_day_sonnet": (WEEK, "Sonnet"),
+}
+
+
+class _Limit(msgspec.Struct):
+    """The status line, the cache's named windows and its list each have their own word for the percentage."""
+
+    used_percentage: Percent | None = None
+    utilization: Percent | None = None
+    percent: Percent | None = None
+    resets_at: float | str | None = None
+    kind: str = ""
+    scope: Any = None
+
+
+class _StatusInput(msgspec.Struct):
+    rate_limits: dict[str, Any]
+    transcript_path: str = ""
+
+
+class _Account(msgspec.Struct, rename="camel"):
+    account_uuid: str | None = None
+
+
+class _Cache(msgspec.Struct, rename="camel"):
+    fetched_at_ms: float
+    utilization: dict[str, Any]
+    account_uuid: str | None = None
+
+
+class _State(msgspec.Struct, rename="camel"):
+    """Nothing else in `.claude.json` is decoded."""
+
+    cached_usage_utilization: _Cache
+    oauth_account: _Account | None = None
+
+
+def allowances(paths: Paths, folder: Path) -> tuple[Allowance, ...]:
+    readings = sorted([*_cached(folder), *_from_status_line(paths)], key=lambda each: each.read_at)
+    return tuple({(each.minutes, each.family): each for each in readings}.values())
+
+
+def _from_status_line(paths: Paths) -> Iterator[Allowance]:
+    for file, written_at in newest_files(paths.status_lines.glob("*.json"), SESSIONS_READ):
+        if given := _decode(file, _StatusInput):
+            # An idle session's status line goes on repeating the figures that came with its last reply.
+            reply = last_reading(given.transcript_path)
+            yield from _named(given.rate_limits, min(written_at, reply.at) if reply else written_at)
+
+
+def _cached(folder: Path) -> Iterator[Allowance]:
+    beside_default = [Path.home() / ".claude.json"] if folder == Path.home() / ".claude" else []
+    for file in (folder / ".claude.json", *beside_default):
+        if not (state := _decode(file, _State)):
+            continue
+        cache, account = state.cached_usage_utilization, state.oauth_account
+        if account and cache.account_uuid not in (None, account.account_uuid):
+            continue  # it is from an earlier login
+        read_at = cache.fetched_at_ms / 1000
+        yield from _named(cache.utilization, read_at)
+        for raw in fitting(cache.utilization.get("limits"), list[Any]) or ():
+            match limit := fitting(raw, _Limit):
+                case _Limit(kind="weekly_scoped", scope={"model": {"display_name": str(family)}}) if family:
+                    yield from _allowance(limit, WEEK, family, read_at)
+                case _Limit(kind="session" | "weekly_all"):
+                    yield from _allowance(limit, FIVE_HOURS if limit.kind == "session" else WEEK, "", read_at)
+
+
+def _named(limits: dict[str, Any], read_at: float) -> Iterator[Allowance]:
+    for name, (minutes, family) in WINDOWS.items():
+        if limit := fitting(limits.get(name), _Limit):
+            yield from _allowance(limit, minutes, family, read_at)
+
+
+def _allowance(limit: _Limit, minutes: int, family: str, read_at: float) -> Iterator[Allowance]:
+    used = next((each for each in (limit.used_percentage, limit.utilization, limit.percent) if each is not None), None)
+    if used is not None:
+        with suppress(ValueError):
+            resets = limit.resets_at
+            resets_at = datetime.fromisoformat(resets).timestamp() if isinstance(resets, str) else resets
+            yield Allowance(minutes, used, read_at, resets_at, family)
+
+
+def _decode(file: Path, shape: type[Shape]) -> Shape | None:
+    with suppress(OSError, ValueError, RecursionError):
+        if file.is_file() and file.stat().st_size <= LARGEST_FILE_BYTES:
+            return msgspec.json.decode(file.read_bytes().removeprefix(b"\xef\xbb\xbf"), type=shape)
+    return None

@@ -1,0 +1,68 @@
+"""How full a conversation is, from the end of its transcript. The window is not there: only hooks give it."""
+
+import time
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from clippy.agents.transcripts import Count, latest_rows
+from clippy.model.events import SeenContext, Sighting
+from clippy.model.usage import Context
+
+
+class _Usage(msgspec.Struct):
+    input_tokens: Count | None = None
+    cache_creation_input_tokens: Count | None = None
+    cache_read_input_tokens: Count | None = None
+
+
+class _Message(msgspec.Struct):
+    model: str = ""
+    usage: _Usage = msgspec.field(default_factory=_Usage)
+
+
+class _Compaction(msgspec.Struct, rename="camel"):
+    post_tokens: Count | None = None
+
+
+class _Row(msgspec.Struct, rename="camel"):
+    type: str
+    timestamp: datetime
+    is_sidechain: bool = False
+    message: _Message | None = None
+    requested_model: str | None = None  # spelled as in hooks, with any "[1m]"
+    compact_metadata: _Compaction | None = None
+
+
+class Reading(NamedTuple):
+    context: Context
+    at: float
+
+
+def context_sightings(transcript: str) -> list[Sighting]:
+    reading = last_reading(transcript)
+    return [SeenContext(reading.context, time.time() - reading.at)] if reading else []
+
+
+def last_reading(transcript: str) -> Reading | None:
+    with suppress(OSError, ValueError):
+        return _read(transcript, Path(transcript).stat().st_size)
+    return None
+
+
+@lru_cache(maxsize=256)
+def _read(path: str, _size: int) -> Reading | None:
+    for row in latest_rows(path, _Row):
+        match row:
+            case _Row(is_sidechain=True) | _Row(message=_Message(model="<synthetic>")):
+                continue
+            case _Row(type="system", compact_metadata=_Compaction(post_tokens=used)):
+                return Reading(Context(used=used), row.timestamp.timestamp())
+            case _Row(type="assistant", message=_Message(model=model, usage=usage)):
+                if used := sum(filter(None, msgspec.structs.astuple(usage))):
+                    return Reading(Context(row.requested_model or model, used), row.timestamp.timestamp())
+    return None

@@ -1,0 +1,24 @@
+#!/bin/sh
+# Usage: status-line.sh < input
+# Prints a status line's input as it came, and keeps each session's latest that tells of the plan's limits.
+# It needs no daemon. Clippy rewrites this file at each `hooks install --status-line`.
+
+input=$(cat; echo .) # the dot saves trailing newlines
+input=${input%.}
+
+keep() {
+  session=${input#*'"session_id"'}
+  session=${session#*'"'}
+  session=${session%%'"'*}
+  case $session in '' | *[!A-Za-z0-9-]*) session=unknown ;; esac
+  folder=${0%/*}/status-lines-v1
+  umask 077
+  if [ ! -e "$folder/$session.json" ]; then
+    mkdir -p "$folder"
+    find "$folder" -type f -mtime +7 -exec rm -f {} + # no limit's window is longer
+  fi
+  printf %s "$input" >"$folder/$$.draft" && mv -f "$folder/$$.draft" "$folder/$session.json"
+}
+
+case $input in *'"rate_limits"'*) keep >/dev/null ;; esac
+printf %s "$input"
