@@ -128,6 +128,7 @@ def test_chosen_fields_go_in_order_and_a_silent_listener_is_given_up_on(home, ga
         "run": "k0",
         "trigger": "user",
         "folder": "/home/dev/.openclaw/workspace",
+        "model": "m",
     }
     assert [json.loads(request.partition("\n\n")[2]) for request in requests] == [
         shared | {"prompt": "hello"},
