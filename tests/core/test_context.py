@@ -38,3 +38,11 @@ def test_clear_keeps_the_model_and_empties_the_context(t):
     t.tell(events.Ended(cleared=True))
     t.tell(events.Started(after_clear=True), session_id="s2")
     assert t.session.context == Context("opus", None, 1000)
+
+
+def test_the_window_outlasts_a_restart(t):
+    t.tell(ModelNamed("opus", 1000))
+    later = Timeline()
+    later.desk.restore(t.desk.take_moves()["s1"], 5, later.now)
+    later.see(SeenContext(Context("opus", 10), 9))
+    assert later.session.context == Context("opus", 10, 1000)

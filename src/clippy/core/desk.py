@@ -47,7 +47,7 @@ class Desk:
         """List a session from before a restart. Its holds ended with the old daemon."""
         record = self._hearing.hear(trace.sender, now - seconds_ago)
         record.name, record.state = trace.name, State.WORKING if trace.state is State.WAITING else trace.state
-        record.activity = f"last seen {trace.state}"
+        record.activity, record.context = f"last seen {trace.state}", trace.context
         self.tick(now)  # one with no process may be overdue for the sweep
 
     def set_branch(self, session_id: str, branch: str) -> None:
@@ -172,9 +172,7 @@ class Desk:
             session_id = self.board.touched.pop()
             if (record := self._records.get(session_id)) is None:
                 moves[session_id] = None
-            elif record.trace != (
-                trace := Trace(record.sender, record.name, state_of(record, self._inbox.of(session_id)))
-            ):
+            elif record.trace != (trace := record.trace_in(state_of(record, self._inbox.of(session_id)))):
                 moves[session_id] = record.trace = trace
         return moves
 

@@ -55,6 +55,7 @@ class Trace(Frozen, frozen=True):
     sender: Sender
     name: str
     state: State
+    context: Context = Context()  # without the tokens used, which the agent's files still have
 
 
 @dataclass
@@ -120,6 +121,9 @@ class Record:
                     self.forget(next(iter(self.running)))
             case events.ToolEnded(call):
                 self.forget(call.id)
+
+    def trace_in(self, state: State) -> Trace:
+        return Trace(self.sender, self.name, state, replace(self.context, used=None))
 
     def measure(self, seen: Context, then: float) -> None:
         """Files lag behind a switch, and may spell a model otherwise than the hook that gave its window."""
