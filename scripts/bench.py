@@ -80,7 +80,7 @@ def card_latency(home: Home, screen: Screen) -> None:
 
         def is_painted() -> bool:
             row = display.screen().root.get_image(
-                screen.size[0] - 300, screen.size[1] - 230, 50, 1, X.ZPixmap, 2**32 - 1
+                screen.size[0] - 300, screen.size[1] - 290, 50, 1, X.ZPixmap, 2**32 - 1
             )
             return paper in row.data
 

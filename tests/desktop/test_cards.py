@@ -192,7 +192,7 @@ def test_text_meets_wcag_aa(t):
     pairs += [(t.keyword, t.well), (t.string, t.well), (t.danger, t.paper), (t.warning, t.warning_paper)]
     pairs += [(t.added, t.added_paper), (t.removed, t.removed_paper)]
     pairs += [(theme.ON_SESSION_COLOUR, colour) for colour in (*COLOURS, theme.PAPERCLIP_COLOUR)]
-    pairs += [(theme.ON_BADGE, theme.URGENT), (theme.ON_BADGE, theme.CALM)]
+    pairs += [(theme.ON_BADGE, theme.URGENT)]
     assert [pair for pair in pairs if contrast(*pair) < 4.5] == []
 
 

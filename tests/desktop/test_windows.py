@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QRect
+from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -33,7 +33,7 @@ def test_a_window_is_found_by_process_then_by_title(place, found):
 def test_buddies_on_one_window_line_up_on_screen_without_overlapping(qapp, window):
     taken = []
     for _ in range(3):
-        spot = layout.on_window(window, taken)
+        spot = layout.on_window(window, QSize(196, 236), taken)
         assert QGuiApplication.primaryScreen().availableGeometry().contains(spot)
         assert not any(map(spot.intersects, taken))
         taken.append(spot)

@@ -156,9 +156,9 @@ def test_he_can_be_dragged_and_his_card_follows(home, desktop):
     desktop.find("Allow")
     left, top, _, _ = desktop.state["buddies"][0]["box"]
     desktop.xdotool(
-        "mousemove", left + 88, top + 12, "mousedown", 1, "mousemove", 500, 300, "mousemove", 288, 32, "mouseup", 1
+        "mousemove", left + 98, top + 30, "mousedown", 1, "mousemove", 500, 300, "mousemove", 298, 50, "mouseup", 1
     )
-    desktop.wait(lambda state: state["buddies"][0]["box"][:2] == [200, 20] and state["card"]["box"][1] == 200)
+    desktop.wait(lambda state: state["buddies"][0]["box"][:2] == [200, 20] and state["card"]["box"][1] == 256)
     assert desktop.state["card"]["box"][0] >= 0
 
 

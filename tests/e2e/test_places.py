@@ -59,8 +59,7 @@ def test_he_perches_follows_a_drag_and_takes_his_corner_while_the_window_is_hidd
 
     screen.click("Allow")
     until(lambda: home.session().state == "done")
-    x, y, _, _ = screen.state["buddies"][0]["box"]
-    screen.xdotool("mousemove", x + 88, y + 12, "click", 3)  # after go to, only this sends him away
+    screen.use_bar("hide")  # after go to, only this sends him away
     screen.wait(lambda state: not state["buddies"])
 
 

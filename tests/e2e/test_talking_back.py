@@ -43,12 +43,11 @@ def test_feedback_and_chat_become_prompts_without_the_focus_moving(home, screen,
     assert last_prompt(claude).strip() == "Add tests too"
 
     screen.wait(lambda state: "“Add tests too”" in state["widgets"] and "Looks good" in state["widgets"])
-    x, y, _, _ = screen.state["buddies"][0]["box"]
-    screen.xdotool("mousemove", x + 88, y + 12, "click", 1)
+    screen.touch("click", 3)
     screen.write("Message", "And docs")
     screen.click("Close")
     screen.find("Looks good")
-    screen.xdotool("mousemove", x + 88, y + 12, "click", 1)
+    screen.touch("click", 1)
     screen.click("Send")  # the draft has survived
     screen.wait(lambda state: "Delivered by a paste into its pane." in state["widgets"])
     until(lambda: last_prompt(claude).strip() == "And docs")

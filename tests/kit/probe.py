@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from clippy.cli import main
 from clippy.desktop.app import Desktop
+from clippy.desktop.buddy import sprite
+from clippy.desktop.buddy.window import FOOTROOM
 
 
 def box(widget):
@@ -16,15 +18,34 @@ def box(widget):
     return [round(n * scale) for n in (corner.x(), corner.y(), widget.width(), widget.height())]
 
 
+def named(parent):
+    widgets = parent.findChildren(QWidget)
+    return {each.accessibleName(): box(each) for each in widgets if each.isVisible() and each.accessibleName()}
+
+
+def describe(buddy):
+    look, (left, top, _, _), scale = buddy.look, box(buddy), buddy.devicePixelRatioF()
+    reel = sprite.reel(look.character, buddy.pose, look.colour, look.size, 1, buddy.leftward)
+    solid = max(reel.touchable, key=lambda part: part.width()).center()
+    solid += QPoint((buddy.width() - reel.size.width()) // 2, buddy.height() - FOOTROOM - reel.size.height())
+    return look._asdict() | {
+        "box": box(buddy),
+        "solid": [left + round(solid.x() * scale), top + round(solid.y() * scale)],
+        "says": buddy.accessibleName(),
+        "pose": buddy.pose,
+        "leftward": buddy.leftward,
+        "bar": named(buddy),
+    }
+
+
 def report(desktop):
     balloon = desktop.presenter.balloon
-    named = [w for w in balloon.findChildren(QWidget) if w.isVisible() and w.accessibleName()]
     state = {
         "card": balloon.isVisible() and {"box": box(balloon), "id": int(balloon.winId()), "deaf": balloon.is_deaf},
         "item": desktop.presenter.queue.current and desktop.presenter.queue.current.id,
-        "widgets": {widget.accessibleName(): box(widget) for widget in named},
+        "widgets": named(balloon),
         "buddies": [
-            {"box": box(window), "says": window.accessibleName(), **window.look._asdict()}
+            describe(window)
             for window in QApplication.topLevelWidgets()
             if window.isVisible() and window.windowTitle() == "Clippy buddy"
         ],

@@ -110,6 +110,18 @@ class Screen:
     def click(self, name, *options):
         self.xdotool("mousemove", *self.find(name), "click", *options, 1)
 
+    def buddy(self, **looking):
+        return self.wait(lambda state: next((b for b in state["buddies"] if b.items() >= looking.items()), None))
+
+    def touch(self, *actions, **looking):
+        """Point at a solid part of a buddy, and go on with more of xdotool's commands."""
+        self.xdotool("mousemove", *self.buddy(**looking)["solid"], *actions)
+
+    def use_bar(self, name, **looking):
+        self.touch(**looking)
+        left, top, width, height = until(lambda: self.buddy(**looking)["bar"].get(name))
+        self.xdotool("mousemove", left + width // 2, top + height // 2, "click", 1)
+
     def write(self, box, words):
         self.click(box)
         self.wait(lambda state: self.focus() == state["card"]["id"])

@@ -28,3 +28,8 @@ def countdown(snapshot: Snapshot, shown: Item, age: float) -> str:
     if others:
         return f"{left(shown.deadline)} left · another has {left(min(others))}"
     return f"Back to the terminal in {left(shown.deadline)}"
+
+
+def duration(seconds: float) -> str:
+    hours, minutes = divmod(int(seconds // 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min" if minutes else f"{seconds:.0f} s"

@@ -9,18 +9,17 @@ from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication
 
 from clippy.client.calls import Client
-from clippy.describe.text import one_line
+from clippy.desktop.buddy.look import Look, look_of
 from clippy.desktop.buddy.perches import Perches
 from clippy.desktop.buddy.stage import Stage
-from clippy.desktop.buddy.window import Look
 from clippy.desktop.cards.presenter import Presenter
 from clippy.desktop.errands import ErrandRunner
 from clippy.desktop.link import Link
 from clippy.desktop.platform import current_platform
-from clippy.desktop.theme import PAPERCLIP_COLOUR, theme_for
+from clippy.desktop.theme import theme_for
 from clippy.desktop.tray import Tray
 from clippy.model import ClippyError
-from clippy.model.snapshot import Pose, Session, Snapshot, State
+from clippy.model.snapshot import Pose, Snapshot
 
 GREETING_MS = 3000
 GREETER = ""  # the key of the paperclip that speaks for no session
@@ -32,7 +31,7 @@ class Desktop(QObject):
         self.application = application
         self.platform = current_platform()
         self.link = Link(client)
-        self.stage = Stage(self.platform)
+        self.stage = Stage(self.platform, client.paths.spots)
         self.presenter = Presenter(self.platform, self.link)
         self.tray = Tray()
         self.perches = Perches(self.platform.windows)
@@ -45,13 +44,14 @@ class Desktop(QObject):
         self.link.snapshot.connect(self._receive)
         self.link.ended.connect(self._end)
         self.presenter.changed.connect(self._draw)
-        self.stage.clicked.connect(self.presenter.open_session)
-        self.stage.sent_away.connect(self.presenter.chat.send_away)
+        self.stage.clicked.connect(self.presenter.click)
+        self.stage.chosen.connect(self._use_bar)
+        self.stage.right_clicked.connect(lambda key: self.presenter.open_chat(key))
         self.stage.dragged.connect(self._follow)
         self.platform.windows.moved.connect(self._follow)
         self.platform.windows.access_changed.connect(self._show_access)
         self.tray.fix_chosen.connect(self._show_access)
-        self.tray.chat_chosen.connect(lambda: self.presenter.chat.open(GREETER))
+        self.tray.chat_chosen.connect(lambda: self.presenter.open_chat(GREETER))
         self.tray.summoned.connect(lambda: self.link.call(client.summon))
         self.tray.quit_chosen.connect(lambda: self.link.call(client.quit, failed=self._end))
         self.platform.compositing_changed.connect(self._rearrange)
@@ -111,15 +111,28 @@ class Desktop(QObject):
         perches = self.perches.now()
         # Pointing is for a perched buddy only.
         looks = {
-            s.id: _look(s, counts[s.id], greeting) for s in wanted if s.visible or s.id == speaker or s.id in perches
+            s.id: look_of(s)._replace(
+                badge=counts[s.id], speaking=s.id == speaker, pose=Pose.WAVE if greeting else s.pose
+            )
+            for s in wanted
+            if s.visible or s.id == speaker or s.id in perches
         }
         if (speaker is not None and speaker not in looks) or (greeting and not looks):
             pose = Pose.WAVE if greeting else Pose.IDLE
-            looks[speaker or GREETER] = Look("Clippy", "", PAPERCLIP_COLOUR, "here when you're needed", pose)
+            looks[speaker or GREETER] = Look(pose=pose, speaking=True)
         still = self.platform.prefers_reduced_motion() if settings.motion == "system" else settings.motion == "reduced"
         theme = theme_for(settings)
         self.stage.show(looks, perches, theme, still)
         self.presenter.show(self._speaker(), theme)
+
+    def _use_bar(self, key: str, button: str) -> None:
+        if button == "Stats":
+            self.presenter.open_panel(key)
+        elif button == "hide":
+            self.presenter.close_popup()
+            self.link.call(lambda: self.link.client.later(key))
+        else:
+            self.link.call(lambda: self.link.client.focus(key))
 
     def _speaker(self) -> QRect:
         return self.stage.homes.get(self.presenter.speaker or GREETER, QRect())
@@ -141,9 +154,3 @@ class Desktop(QObject):
         for buddy in self.stage.buddies.values():
             buddy.animate()
         self.presenter.balloon.point_at(self._speaker())
-
-
-def _look(session: Session, items: int, waving: bool) -> Look:
-    mark = "" if not items else str(items) if items > 1 else "✓" if session.state is State.DONE else "!"
-    pose, project = Pose.WAVE if waving else session.pose, one_line(session.project, 60)
-    return Look(session.name, project, session.colour, session.activity, pose, mark, session.urgent, session.pointing)

@@ -19,7 +19,8 @@ BODY_HEIGHT = 300  # beyond this, evidence scrolls
 
 PAPERCLIP_COLOUR = "#8fb4ff"  # when he speaks for no session
 ON_SESSION_COLOUR = "#17132b"
-URGENT, CALM, ON_BADGE = "#d3203f", "#3b3560", "#ffffff"
+URGENT, ON_BADGE = "#d3203f", "#ffffff"
+LEVELS = {"calm": "#2fb67c", "amber": "#f0a020", "red": "#f0455f"}
 
 
 @dataclass(frozen=True)

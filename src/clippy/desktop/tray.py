@@ -2,7 +2,6 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from clippy.buddies import paperclip
 from clippy.describe.sessions import count_line, who
 from clippy.describe.text import one_line
 from clippy.desktop.buddy import sprite
@@ -23,7 +22,7 @@ class Tray(QSystemTrayIcon):
         super().__init__()
         self.menu = QMenu()
         self._lines: list[str] = []
-        self._badge: tuple[int, bool] | None = None
+        self._badge: int | None = None
         self._show = self.menu.addAction("Show what is waiting", self.summoned.emit)
         self.menu.addSeparator()
         self._end_of_sessions = self.menu.addSeparator()
@@ -40,10 +39,10 @@ class Tray(QSystemTrayIcon):
         self._show.setEnabled(bool(snapshot.items))
         if (tip := f"Clippy: {count_line(snapshot)}") != self.toolTip():
             self.setToolTip(tip)
-        badge = snapshot.waiting, any(session.urgent for session in snapshot.sessions)
+        badge = snapshot.waiting
         if badge != self._badge:
             self._badge = badge
-            self.setIcon(_icon(*badge))
+            self.setIcon(_icon(badge))
         lines = [f"{each.name} · {who(each)} · {each.state}  {one_line(each.prompt, 40)}" for each in snapshot.sessions]
         if lines != self._lines:
             self._list_sessions(lines)
@@ -63,15 +62,15 @@ class Tray(QSystemTrayIcon):
             self.summoned.emit()
 
 
-def _icon(waiting: int, urgent: bool) -> QIcon:
+def _icon(waiting: int) -> QIcon:
     picture = QPixmap(ICON_PIXELS, ICON_PIXELS)
     picture.fill(Qt.GlobalColor.transparent)
     painter = QPainter(picture)
     painter.drawImage(
-        QRect(0 if waiting else 8, 0, 64, 80), sprite.image(paperclip.frames(Pose.IDLE)[0], PAPERCLIP_COLOUR)
+        QRect(0 if waiting else 8, 0, 64, 80), sprite.reel("paperclip", Pose.IDLE, PAPERCLIP_COLOUR, "s").cels[0].image
     )
     if waiting:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw_badge(painter, QRect(28, 28, 52, 52), str(min(waiting, 99)), urgent)
+        draw_badge(painter, QRect(28, 28, 52, 52), waiting)
     painter.end()
     return QIcon(picture)

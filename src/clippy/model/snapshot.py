@@ -70,6 +70,9 @@ class Snapshot(Frozen, frozen=True):
     def waiting(self) -> int:
         return len({item.session_id for item in self.items})
 
+    def session(self, session_id: str) -> Session | None:
+        return next((session for session in self.sessions if session.id == session_id), None)
+
     def session_of(self, item: Item) -> Session:
         return next(session for session in self.sessions if session.id == item.session_id)
 

@@ -76,6 +76,10 @@ class Paths(NamedTuple):
         return self.run / "sessions"
 
     @property
+    def spots(self) -> Path:
+        return self.data / "spots.json"
+
+    @property
     def backups(self) -> Path:
         return self.data / "backups"
 

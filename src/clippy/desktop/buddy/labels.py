@@ -1,15 +1,18 @@
-"""The name plate above a buddy and the activity line below. Both are opaque, so they read on any wallpaper."""
+"""The plate above a buddy, his badge, and the activity line below. All are opaque, so they read on any wallpaper."""
 
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPainterPath, QPen, QPixmap, QRegion
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPainterPath, QPen, QPixmap, QRegion
 
+from clippy.describe.usage import level
+from clippy.desktop.buddy.look import Look
 from clippy.desktop.geometry import region_of
-from clippy.desktop.theme import CALM, ON_BADGE, ON_SESSION_COLOUR, URGENT, Theme, font
+from clippy.desktop.theme import LEVELS, ON_BADGE, ON_SESSION_COLOUR, URGENT, Theme, font
 
-HEIGHT = 24
+HEIGHT, PLATE_HEIGHT, BADGE = 24, 50, 22
 PADDING = 10
+DOT = QPoint(PADDING + 4, 13)  # its centre, on the full plate
 CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
@@ -19,58 +22,84 @@ class Label(NamedTuple):
     size: QSize
 
 
-def name_plate(name: str, project: str, colour: str, mark: str, urgent: bool, room: int, scale: float) -> Label:
-    badge = HEIGHT - 4 if mark else 0
-    name_width = QFontMetrics(font(12, bold=True)).horizontalAdvance(name)
-    project, project_width = _fitted(project and f"  {project}", room - name_width - badge - 2 * PADDING)
-    label, painter = _pill(name_width + project_width + badge + 2 * PADDING, colour, ON_SESSION_COLOUR, scale)
-    painter.setPen(QColor(ON_SESSION_COLOUR))
-    painter.setFont(font(12, bold=True))
-    painter.drawText(QRect(PADDING, 0, name_width + 1, HEIGHT), CENTRED, name)
-    painter.setFont(font(11))
-    painter.drawText(QRect(PADDING + name_width, 0, project_width + 1, HEIGHT), CENTRED, project)
-    if mark:
-        disc = QRect(label.size.width() - HEIGHT + 3, 3, HEIGHT - 6, HEIGHT - 6)
-        draw_badge(painter, disc, mark, urgent)
-    painter.end()
-    return label
+def project_tag(look: Look, room: int, scale: float) -> Label:
+    return _tag(look.project or look.name, font(12, bold=True), ON_SESSION_COLOUR, look.colour, room, scale)
 
 
 def activity_line(activity: str, theme: Theme, room: int, scale: float) -> Label:
-    activity, width = _fitted(activity, room - 2 * PADDING)
-    label, painter = _pill(width + 2 * PADDING, theme.paper, theme.line, scale)
-    painter.setPen(QColor(theme.ink))
-    painter.setFont(font(11))
-    painter.drawText(QRect(QPoint(), label.size), CENTRED, activity)
+    return _tag(activity, font(11), theme.ink, theme.paper, room, scale, theme.line)
+
+
+def full_plate(look: Look, room: int, scale: float) -> Label:
+    """Pet name and project, agent and model, and an energy bar of the context that is left."""
+    if not look.small_print:
+        return project_tag(look, room, scale)
+    has_bar, inner = look.context_share is not None, room - 2 * PADDING
+    label, painter = _plaque(QSize(room, PLATE_HEIGHT - 9 * (not has_bar)), look.colour, ON_SESSION_COLOUR, scale)
+    painter.setPen(QColor(ON_SESSION_COLOUR))
+    after_name = _write(painter, QRect(PADDING + 14, 4, inner - 14, 18), look.name, font(13, bold=True)) + 6
+    _write(painter, QRect(after_name, 5, room - PADDING - after_name, 18), look.project, font(11))
+    _write(painter, QRect(PADDING, 22, inner, 14), look.small_print, font(10))
+    if look.context_share is not None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(ON_SESSION_COLOUR))
+        painter.drawRoundedRect(QRectF(PADDING, 37, inner, 8), 4, 4)
+        painter.setBrush(QColor(LEVELS[level(look.context_share)]))
+        painter.drawRoundedRect(QRectF(PADDING + 2, 39, (inner - 4) * (1 - look.context_share), 4), 2, 2)
     painter.end()
     return label
 
 
-def draw_badge(painter: QPainter, disc: QRect, text: str, urgent: bool) -> None:
+def draw_dot(painter: QPainter, plate: QPoint, lit: bool) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(ON_SESSION_COLOUR), 1.5))
+    painter.setBrush(QColor(ON_BADGE if lit else ON_SESSION_COLOUR))
+    radius = 4.5 if lit else 2.5
+    painter.drawEllipse((plate + DOT).toPointF(), radius, radius)
+
+
+def badge(count: int, scale: float) -> Label:
+    label, painter = _plaque(QSize(BADGE, BADGE), URGENT, ON_BADGE, scale)
+    draw_badge(painter, QRect(1, 1, BADGE - 2, BADGE - 2), count)
+    painter.end()
+    return label
+
+
+def draw_badge(painter: QPainter, disc: QRect, count: int) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(URGENT if urgent else CALM))
+    painter.setBrush(QColor(URGENT))
     painter.drawEllipse(disc)
     painter.setPen(QColor(ON_BADGE))
-    painter.setFont(font(disc.height() * 2 // 3, bold=True))
-    painter.drawText(disc, CENTRED, text)
+    painter.setFont(font(disc.height() * (13 if count < 10 else 11) // 20, bold=True))
+    painter.drawText(disc, CENTRED, str(min(count, 99)))
 
 
-def _fitted(text: str, room: int) -> tuple[str, int]:
-    metrics = QFontMetrics(font(11))
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-    return text, metrics.horizontalAdvance(text)
+def _write(painter: QPainter, box: QRect, text: str, face: QFont) -> int:
+    """Gives where the text ends."""
+    text = QFontMetrics(face).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+    painter.setFont(face)
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextForceLeftToRight, text)
+    return box.left() + QFontMetrics(face).horizontalAdvance(text)
 
 
-def _pill(width: int, fill: str, edge: str, scale: float) -> tuple[Label, QPainter]:
-    size = QSize(width, HEIGHT)
+def _tag(text: str, face: QFont, ink: str, fill: str, room: int, scale: float, edge: str = ON_SESSION_COLOUR) -> Label:
+    width = min(QFontMetrics(face).horizontalAdvance(text) + 1, room - 2 * PADDING)
+    label, painter = _plaque(QSize(width + 2 * PADDING, HEIGHT), fill, edge, scale)
+    painter.setPen(QColor(ink))
+    _write(painter, QRect(PADDING, 0, width, HEIGHT), text, face)
+    painter.end()
+    return label
+
+
+def _plaque(size: QSize, fill: str, edge: str, scale: float) -> tuple[Label, QPainter]:
     picture = QPixmap(size * scale)
     picture.setDevicePixelRatio(scale)
     picture.fill(Qt.GlobalColor.transparent)
-    path = QPainterPath()
-    path.addRoundedRect(QRectF(0, 0, width, HEIGHT), HEIGHT / 2, HEIGHT / 2)
+    path, box, radius = QPainterPath(), QRectF(QRect(QPoint(), size)), min(size.height(), HEIGHT) / 2
+    path.addRoundedRect(box, radius, radius)
     painter = QPainter(picture)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(edge), 1))
     painter.setBrush(QColor(fill))
-    painter.drawRoundedRect(QRectF(0.5, 0.5, width - 1, HEIGHT - 1), HEIGHT / 2 - 0.5, HEIGHT / 2 - 0.5)
+    painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), radius - 0.5, radius - 0.5)
     return Label(picture, region_of(path), size), painter

@@ -3,40 +3,39 @@
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtGui import QGuiApplication
 
 from clippy.desktop.buddy.perches import Perch
-from clippy.desktop.buddy.window import SIZE
 from clippy.desktop.geometry import inside, screen_around
 from clippy.model.snapshot import Pose
 
 MARGIN = 12
-ABOVE_INPUT = 64  # the input box and the status line, which nothing outside the terminal can measure
+ABOVE_INPUT = 34  # the input box and the status line, which nothing outside the terminal can measure
 WALK_SECS, POINT_SECS = 0.9, 3.2
 TRIP_SECS = 2 * WALK_SECS + POINT_SECS
 
 
-def corner(slot: int) -> QRect:
+def corner(slot: int, size: QSize, row_height: int) -> QRect:
     area = QGuiApplication.primaryScreen().availableGeometry()
-    row, column = divmod(slot, max(1, (area.width() - MARGIN) // SIZE.width()))
-    offset = QPoint(MARGIN + (column + 1) * SIZE.width(), MARGIN + (row + 1) * SIZE.height())
-    return inside(QRect(area.bottomRight() - offset, SIZE), area)
+    row, column = divmod(slot, max(1, (area.width() - MARGIN) // size.width()))
+    offset = QPoint(MARGIN + (column + 1) * size.width(), row * row_height + size.height())
+    return inside(QRect(area.bottomRight() - offset, size), area)
 
 
-def on_window(window: QRect, taken: Sequence[QRect]) -> QRect | None:
+def on_window(window: QRect, size: QSize, taken: Sequence[QRect]) -> QRect | None:
     """The first free spot from the window's top right, wholly on its screen."""
-    return next((spot for spot in _spots(window) if not any(map(spot.intersects, taken))), None)
+    return next((spot for spot in _spots(window, size) if not any(map(spot.intersects, taken))), None)
 
 
-def _spots(window: QRect) -> Iterator[QRect]:
+def _spots(window: QRect, size: QSize) -> Iterator[QRect]:
     area = screen_around(window.center())
-    first = inside(QRect(QPoint(window.right() - SIZE.width() - MARGIN, window.top() + MARGIN), SIZE), area)
+    first = inside(QRect(QPoint(window.right() - size.width() - MARGIN, window.top() + MARGIN), size), area)
     for row in count():
-        if not area.contains(first.translated(0, row * SIZE.height())):
+        if not area.contains(first.translated(0, row * size.height())):
             return
-        for column in range(max(1, (first.right() - max(window.left(), area.left())) // SIZE.width())):
-            yield first.translated(-column * SIZE.width(), row * SIZE.height())
+        for column in range(max(1, (first.right() - max(window.left(), area.left())) // size.width())):
+            yield first.translated(-column * size.width(), row * size.height())
 
 
 def on_trip(home: QRect, perch: Perch, seconds: float, still: bool) -> tuple[QPoint, Pose]:
@@ -44,7 +43,7 @@ def on_trip(home: QRect, perch: Perch, seconds: float, still: bool) -> tuple[QPo
     window, pane = perch
     left = window.left() + round(pane.left * window.width())
     bottom = window.top() + round((pane.top + pane.height) * window.height())
-    goal = QRect(QPoint(left, bottom - ABOVE_INPUT - SIZE.height()), SIZE)
+    goal = QRect(QPoint(left, bottom - ABOVE_INPUT - home.height()), home.size())
     way = inside(goal, screen_around(window.center())).topLeft() - home.topLeft()
     share = 1 if still else min(1, seconds / WALK_SECS, (TRIP_SECS - seconds) / WALK_SECS)
     return home.topLeft() + way * share, Pose.POINT if share == 1 else Pose.WALK

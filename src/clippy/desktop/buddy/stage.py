@@ -3,25 +3,29 @@
 import time
 from collections.abc import Mapping
 from itertools import count
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QPoint, QRect, QTimer, Signal
 
 from clippy.desktop.buddy import layout
+from clippy.desktop.buddy.look import Look
 from clippy.desktop.buddy.perches import Perch
-from clippy.desktop.buddy.window import SIZE, Buddy, Look
+from clippy.desktop.buddy.window import Buddy
 from clippy.desktop.geometry import inside, screen_around
 from clippy.desktop.platform import Platform
 from clippy.desktop.theme import Theme
+from clippy.store.spots import load_spots, save_spots
 
 STEP_MS = 25
 
 
 class Stage(QObject):
     clicked = Signal(str)
-    sent_away = Signal(str)
+    right_clicked = Signal(str, QPoint)
+    chosen = Signal(str, str)  # the buddy, and a button of his bar
     dragged = Signal()
 
-    def __init__(self, platform: Platform) -> None:
+    def __init__(self, platform: Platform, spots_file: Path) -> None:
         super().__init__()
         self.platform = platform
         self.buddies: dict[str, Buddy] = {}
@@ -29,8 +33,7 @@ class Stage(QObject):
         self._perches: Mapping[str, Perch] = {}
         self._leaving: list[Buddy] = []
         self._slots: dict[str, int] = {}
-        self._held: set[str] = set()  # dragged off his perch, until he leaves
-        self._dropped_at: dict[tuple[str, str], QPoint] = {}  # by name and project, which outlast a /clear
+        self._spots_file, self._spots = spots_file, load_spots(spots_file)
         self._trips: dict[str, float] = {}
         self._still = False
         self._next_step = QTimer(self, singleShot=True, interval=STEP_MS)
@@ -38,7 +41,6 @@ class Stage(QObject):
 
     def show(self, looks: Mapping[str, Look], perches: Mapping[str, Perch], theme: Theme, still: bool) -> None:
         for key in self.buddies.keys() - looks.keys():
-            self._held.discard(key)
             self._leaving.append(self.buddies.pop(key))
             self._leaving[-1].slip_away()
         newcomers = [key for key in looks if key not in self.buddies]
@@ -53,24 +55,34 @@ class Stage(QObject):
         for key in newcomers:
             self.buddies[key].appear()
 
+    def forget_spot(self, seat: str) -> None:
+        """So that he can perch again."""
+        if self._spots.pop(seat, None):
+            save_spots(self._spots_file, self._spots)
+
     def arrange(self, perches: Mapping[str, Perch]) -> None:
-        self._perches = {key: perch for key, perch in perches.items() if key not in self._held}
-        homes: dict[str, QRect] = {}
-        for key in self.buddies:
-            if key in self._perches and (spot := layout.on_window(self._perches[key].window, list(homes.values()))):
+        """He stays where he was dropped; failing that he perches; failing that he takes a corner."""
+        homes = {key: spot for key, buddy in self.buddies.items() if (spot := self._dropped(buddy))}
+        self._perches = {key: perch for key, perch in perches.items() if key not in homes}
+        for key, buddy in self.buddies.items():
+            perch = self._perches.get(key)
+            if perch and (spot := layout.on_window(perch.window, buddy.size(), list(homes.values()))):
                 homes[key] = spot
         self._slots = {key: slot for key, slot in self._slots.items() if key in self.buddies and key not in homes}
-        self.homes = homes | {key: self._off_perch(key) for key in self.buddies if key not in homes}
+        row_height = max((buddy.height() for buddy in self.buddies.values()), default=0)
+        for key, buddy in self.buddies.items():
+            if key not in homes:
+                self._slots.setdefault(key, next(slot for slot in count() if slot not in self._slots.values()))
+                homes[key] = layout.corner(self._slots[key], buddy.size(), row_height)
+        self.homes = homes
         self._move_all()
 
-    def _off_perch(self, key: str) -> QRect:
-        look = self.buddies[key].look
-        if (dropped := self._dropped_at.get((look.name, look.project))) is not None:
-            box = QRect(dropped, SIZE)
-            return inside(box, screen_around(box.center()))
-        if key not in self._slots:
-            self._slots[key] = next(slot for slot in count() if slot not in self._slots.values())
-        return layout.corner(self._slots[key])
+    def _dropped(self, buddy: Buddy) -> QRect | None:
+        if buddy.look.seat not in self._spots:
+            return None
+        box = QRect(QPoint(), buddy.size())
+        box.moveBottomLeft(QPoint(*self._spots[buddy.look.seat]))
+        return inside(box, screen_around(box.center()))
 
     def _move_all(self) -> None:
         for key, buddy in self.buddies.items():
@@ -84,8 +96,7 @@ class Stage(QObject):
 
     def _bring_on(self, key: str, buddy: Buddy) -> None:
         def remember() -> None:
-            self._dropped_at[buddy.look.name, buddy.look.project] = buddy.pos()
-            self._held.add(key)
+            self._spots[buddy.look.seat] = buddy.x(), buddy.geometry().bottom()
             self.dragged.emit()
 
         def forget() -> None:
@@ -93,7 +104,9 @@ class Stage(QObject):
             buddy.deleteLater()
 
         self.buddies[key] = buddy
-        buddy.clicked.connect(lambda: self.clicked.emit(key))
-        buddy.right_clicked.connect(lambda: self.sent_away.emit(key))
-        buddy.dragged.connect(remember)
+        buddy.touch.clicked.connect(lambda: self.clicked.emit(key))
+        buddy.touch.right_clicked.connect(lambda pointer: self.right_clicked.emit(key, pointer))
+        buddy.touch.dragged.connect(remember)
+        buddy.touch.dropped.connect(lambda: save_spots(self._spots_file, self._spots))
+        buddy.chosen.connect(lambda name: self.chosen.emit(key, name))
         buddy.gone.connect(forget)

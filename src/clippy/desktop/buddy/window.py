@@ -1,36 +1,29 @@
-"""One buddy's window: plate, sprite and activity line, with their motion and dragging."""
+"""One buddy's window: plate, sprite, activity line and bar, and their motion."""
 
 import math
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QMouseEvent, QPainter, QRegion
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QMoveEvent, QPainter, QRegion
 
-from clippy.buddies import paperclip, pixels
-from clippy.desktop.buddy import labels, sprite
+from clippy.desktop.buddy import bar, labels, sprite
+from clippy.desktop.buddy.look import Look
+from clippy.desktop.buddy.touch import Touch
 from clippy.desktop.floating import Floating
-from clippy.desktop.geometry import inside, screen_around
+from clippy.desktop.geometry import screen_around
 from clippy.desktop.platform import Platform
 from clippy.desktop.theme import Theme
 from clippy.model.snapshot import Pose
 
-SIZE = QSize(176, 180)
-SPRITE = QRect(40, 34, pixels.WIDTH * sprite.SCALE, pixels.HEIGHT * sprite.SCALE)
-FRAME_SECS = 1 / 6
+WIDTH = 196
+HEADROOM = labels.PLATE_HEIGHT + 8
+FOOTROOM = 2 + labels.HEIGHT + 2 + bar.HEIGHT
 MOTION_FRAME_SECS = 1 / 40
-
-
-class Look(NamedTuple):
-    name: str
-    project: str
-    colour: str
-    activity: str
-    pose: Pose
-    mark: str = ""  # on the badge
-    urgent: bool = False
-    pointing: bool = False
+GESTURE_SECS = 1.2
+PULSE_SECS = 0.5
+SIGNALS = {Pose.EXCITED, Pose.STRESS}
 
 
 class Motion(NamedTuple):
@@ -40,32 +33,57 @@ class Motion(NamedTuple):
 
 BOUNCE = Motion(1.4, lambda progress: 20 * abs(math.sin(4 * math.pi * progress)) * (1 - progress / 2))
 HOP = Motion(0.4, lambda progress: 8 * math.sin(math.pi * progress))
-SLIP_AWAY = Motion(0.25, lambda progress: -SIZE.height() * progress**2)
+SLIP_AWAY = Motion(0.25, lambda progress: -240 * progress**2)
+
+
+def window_size(size: str) -> QSize:
+    """It has room for all that he can wear, so that nothing which opens ever moves him."""
+    return QSize(WIDTH, HEADROOM + sprite.room(size) + FOOTROOM)
 
 
 class Buddy(Floating):
-    clicked = Signal()
-    right_clicked = Signal()
-    dragged = Signal()
+    chosen = Signal(str)  # a button of his bar
     gone = Signal()
 
     def __init__(self, platform: Platform, look: Look, theme: Theme, still: bool) -> None:
         super().__init__(platform, "Clippy buddy")
         self.setWindowFlag(Qt.WindowType.WindowDoesNotAcceptFocus)
-        self.setFixedSize(SIZE)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.look, self._theme, self._still = look, theme, still
+        self.touch = Touch(self)
+        self.touch.changed.connect(self._dress)
+        self.touch.tapped.connect(lambda: self._greet(Pose.WAVE))
+        self.touch.double_clicked.connect(lambda: self._greet(Pose.CHEER))
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.animate)
         self._motion: Motion | None = None
         self._motion_began = 0.0
-        self._grip: QPoint | None = None
-        self._carried = False
+        self._gesture, self._gesture_ends = Pose.WAVE, 0.0
         self._acting: Pose | None = None
-        self._dress(look, theme, still)
+        self._moving_left = False
+        self._bar: bar.Bar | None = None
+        self._bar_for: object = None
+        self._dress()
+
+    @property
+    def pose(self) -> Pose:
+        if self.touch.carried:
+            return Pose.WALK
+        has_signal = self.look.pose in SIGNALS or self.look.badge
+        greeting = time.monotonic() < self._gesture_ends and not has_signal
+        return self._acting or (self._gesture if greeting else self.look.pose)
+
+    @property
+    def leftward(self) -> bool:
+        if self.pose is Pose.WALK:
+            return self._moving_left
+        centre = self.geometry().center()
+        return self.pose is not Pose.POINT and centre.x() > screen_around(centre).center().x()
 
     def set_look(self, look: Look, theme: Theme, still: bool) -> None:
         if (look, theme, still) != (self.look, self._theme, self._still):
-            self._dress(look, theme, still)
+            self.look, self._theme, self._still = look, theme, still
+            self._dress()
 
     def appear(self) -> None:
         if self.platform.places_windows:
@@ -75,7 +93,7 @@ class Buddy(Floating):
         """A pose for a trip to the input line, or None to be himself again."""
         if pose != self._acting:
             self._acting = pose
-            self._dress(self.look, self._theme, self._still)
+            self._dress()
 
     def nudge(self) -> None:
         self._play(BOUNCE if self.look.urgent else HOP)
@@ -86,9 +104,15 @@ class Buddy(Floating):
         else:
             self._play(SLIP_AWAY)
 
+    def moveEvent(self, event: QMoveEvent) -> None:
+        if step := event.pos().x() - event.oldPos().x():
+            self._moving_left = step < 0
+        if self._drawn_as != (self.pose, self.leftward):
+            self.animate()
+
     def animate(self) -> None:
         """Frames follow the clock, so those missed in a sleep are dropped."""
-        now, lift = time.monotonic(), 0
+        now, lift, look = time.monotonic(), 0, self.look
         if self._motion and (progress := (now - self._motion_began) / self._motion.seconds) < 1:
             lift = round(self._motion.lift(progress))
         elif self._motion is SLIP_AWAY:
@@ -96,64 +120,76 @@ class Buddy(Floating):
             return
         else:
             self._motion = None
-        frames = paperclip.frames(Pose.WALK if self._carried else self._acting or self.look.pose)
-        self._frame = frames[0 if self._still else int(now / FRAME_SECS) % len(frames)]
-        self._sprite_at = SPRITE.translated(0, -lift)
-        sink = max(0, -lift)
-        self._placed = [(QPoint((SIZE.width() - each.size.width()) // 2, y + sink), each) for y, each in self._labels]
-        pills = QRegion()
-        for corner, label in self._placed:
-            pills += label.shape.translated(corner)
-        drawn = pills + sprite.outline(self._frame).translated(self._sprite_at.topLeft())
-        self.set_shape(drawn, QRegion(-1, -1, 1, 1) if sink else pills + SPRITE)
+        pose, leftward = self._drawn_as = self.pose, self.leftward
+        reel = sprite.reel(look.character, pose, look.colour, look.size, self._ratio, leftward)
+        self._cel = reel.cels[0 if self._still else int(now * reel.fps) % len(reel.cels)]
+        ground = QPoint((WIDTH - reel.size.width()) // 2, self.height() - FOOTROOM - reel.size.height())
+        self._sprite_at, self._sink = ground - QPoint(0, lift), QPoint(0, max(0, -lift))
+        self._dot_lit = look.working and (self._still or int(now / PULSE_SECS) % 2 == 0)
+        drawn = self._worn.translated(self._sink) + self._cel.outline.translated(self._sprite_at)
+        self.set_shape(drawn, QRegion(-1, -1, 1, 1) if lift < 0 else self._worn + reel.touchable.translated(ground))
         if not self._still:
-            self._timer.start(1 + round(1000 * (MOTION_FRAME_SECS if self._motion else FRAME_SECS - now % FRAME_SECS)))
+            wait = MOTION_FRAME_SECS if self._motion else min(PULSE_SECS, 1 / reel.fps - now % (1 / reel.fps))
+            self._timer.start(1 + round(1000 * wait))
+        elif now < self._gesture_ends:
+            self._timer.start(1 + round(1000 * (self._gesture_ends - now)))
 
-    def _dress(self, look: Look, theme: Theme, still: bool) -> None:
-        self.look, self._theme, self._still = look, theme, still
+    def draw(self, painter: QPainter) -> None:
+        painter.drawImage(self._sprite_at, self._cel.image)
+        for corner, label in self._labels:
+            painter.drawPixmap(corner + self._sink, label.picture)
+        if self.look.speaking and self.look.small_print:
+            labels.draw_dot(painter, self._labels[-1][0] + self._sink, self._dot_lit)
+
+    def _dress(self) -> None:
+        def centred(label: labels.Label, bottom: int) -> tuple[QPoint, labels.Label]:
+            return QPoint((WIDTH - label.size.width()) // 2, bottom - label.size.height()), label
+
+        look, hovered = self.look, self.touch.hovered and not self.touch.carried
+        self.setFixedSize(window_size(look.size))
         # The sharpest screen decides, as he can be dragged to any.
-        room, scale = SIZE.width(), max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
+        ratio = self._ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
         activity = "answer here ▼" if self._acting is Pose.POINT else look.activity
         self._labels = [
-            (0, labels.name_plate(look.name, look.project, look.colour, look.mark, look.urgent, room, scale)),
-            (SIZE.height() - labels.HEIGHT, labels.activity_line(activity, theme, room, scale)),
+            centred(labels.activity_line(activity, self._theme, WIDTH, ratio), self.height() - bar.HEIGHT - 2)
         ]
+        if look.badge:
+            beside = WIDTH // 2 - sprite.room(look.size) * 2 // 5 - labels.BADGE * 3 // 4
+            self._labels.append((QPoint(beside, HEADROOM - 4), labels.badge(look.badge, ratio)))
+        if look.speaking or hovered:
+            plate = labels.full_plate if look.speaking else labels.project_tag
+            self._labels.append(centred(plate(look, WIDTH, ratio), labels.PLATE_HEIGHT))
+        self._fit_bar(hovered)
+        self._worn = QRegion(self._bar.shape) if self._bar else QRegion()
+        for corner, label in self._labels:
+            self._worn += label.shape.translated(corner)
         self.setAccessibleName(f"{look.name}, {look.project}: {activity}")
+        self.setAccessibleDescription(look.small_print)
+        self.animate()
+
+    def _fit_bar(self, wanted: bool) -> None:
+        if (needs := wanted and (self._theme, self.look.can_open, self.look.size)) == self._bar_for:
+            return
+        if self._bar:
+            self._bar.hide()
+            self._bar.deleteLater()
+        self._bar, self._bar_for = bar.Bar(self, self._theme, self.look.can_open) if wanted else None, needs
+        if self._bar:
+            self._bar.chosen.connect(self.chosen)
+            self._bar.show()
+
+    def _greet(self, gesture: Pose) -> None:
+        self._gesture, self._gesture_ends = gesture, time.monotonic() + GESTURE_SECS
         self.animate()
 
     def _play(self, motion: Motion) -> None:
         if not self._still:
             self._motion, self._motion_began = motion, time.monotonic()
+            if motion is SLIP_AWAY:
+                self._fit_bar(False)
             self.animate()
 
     def _vanish(self) -> None:
         self._timer.stop()
         self.hide()
         self.gone.emit()
-
-    def draw(self, painter: QPainter) -> None:
-        painter.drawImage(self._sprite_at, sprite.image(self._frame, self.look.colour))
-        for corner, label in self._placed:
-            painter.drawPixmap(corner, label.picture)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._grip = event.position().toPoint()
-        elif event.button() == Qt.MouseButton.RightButton:
-            self.right_clicked.emit()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grip is None:
-            return
-        pointer = event.globalPosition().toPoint()
-        if self._carried or (pointer - self._grip - self.pos()).manhattanLength() > 4:
-            self._carried = True
-            self.move(inside(QRect(pointer - self._grip, SIZE), screen_around(pointer)).topLeft())
-            self.dragged.emit()
-
-    def mouseReleaseEvent(self, _: QMouseEvent) -> None:
-        was_click = self._grip is not None and not self._carried
-        self._grip, self._carried = None, False
-        self.animate()
-        if was_click:
-            self.clicked.emit()

@@ -3,7 +3,7 @@
 import math
 import time
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QKeyEvent, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
@@ -21,6 +21,8 @@ PRESSES = {QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent
 
 
 class Balloon(Floating):
+    escaped = Signal()
+
     def __init__(self, platform: Platform) -> None:
         super().__init__(platform, "Clippy card")
         self.sheet: Sheet | None = None
@@ -102,15 +104,25 @@ class Balloon(Floating):
     def eventFilter(self, target: QObject, event: QEvent) -> bool:
         if event.type() not in PRESSES:
             return False
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            return False  # it decides nothing
         if self.is_deaf:
             return True
-        if isinstance(event, QKeyEvent):
-            if event.key() == Qt.Key.Key_Escape:
-                self.platform.return_keyboard(self)
-                self.appear()
-        elif isinstance(target, QLineEdit) or isinstance(target.parent(), QPlainTextEdit):
+        is_text_box = isinstance(target, QLineEdit) or isinstance(target.parent(), QPlainTextEdit)
+        if is_text_box and not isinstance(event, QKeyEvent):
             self.platform.take_keyboard(self)
         return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.platform.return_keyboard(self)
+            self.appear()
+            self.escaped.emit()
+
+    def take_keyboard(self) -> None:
+        """The balloon itself takes it, so that a stray Space presses nothing."""
+        self.platform.take_keyboard(self)
+        self.setFocus()
 
     def draw(self, painter: QPainter) -> None:
         if self.sheet is None:

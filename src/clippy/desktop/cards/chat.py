@@ -29,7 +29,6 @@ class Chat(QObject):
         self.speaker: str | None = None  # the buddy that it is open on
         self.target = ""
         self.drafts: dict[str, Draft] = defaultdict(Draft)  # by session; a review's feedback is the same draft
-        self._waiting: Text | None = None
 
     def open(self, speaker: str | None) -> None:
         self.speaker, self.target = speaker, speaker or self.target
@@ -60,22 +59,10 @@ class Chat(QObject):
             buttons.insert(
                 0, sheet.button("Send", Kind.PRIMARY, partial(self._send, target, sheet, receipt, box.clear))
             )
-        if speaker := self.speaker:
-            buttons.append(sheet.button("Send him away", Kind.QUIET, partial(self.send_away, speaker)))
-        self._waiting = Text("", font(12, bold=True), theme.danger)
         sheet.column.addWidget(sheet.problem)
         sheet.column.addLayout(row(*buttons))
-        sheet.column.addWidget(self._waiting)
+        sheet.column.addWidget(sheet.waiting)
         return sheet
-
-    def show_waiting(self, line: str) -> None:
-        if self._waiting and isValid(self._waiting):
-            self._waiting.say(line)
-
-    def send_away(self, session_id: str) -> None:
-        self.link.call(partial(self.link.client.later, session_id))
-        if self.speaker == session_id:
-            self.open(None)
 
     def _aim_at(self, session_id: str) -> None:
         self.target = session_id

@@ -12,7 +12,10 @@ from clippy.desktop.cards.card import ItemCard
 from clippy.desktop.cards.chat import Chat
 from clippy.desktop.cards.footer import Footer
 from clippy.desktop.cards.setup import Setup
+from clippy.desktop.cards.sheet import Sheet
 from clippy.desktop.link import Link
+from clippy.desktop.panel.figures import Figures
+from clippy.desktop.panel.sheet import PanelSheet
 from clippy.desktop.platform import Platform
 from clippy.desktop.theme import Theme
 from clippy.model import ClippyError
@@ -35,55 +38,101 @@ class Presenter(QObject):
         self.setup.changed.connect(self.changed)
         self.chat = Chat(link)
         self.chat.changed.connect(self.changed)
+        self.panel: str | None = None  # the buddy that it is open on
+        self.figures = Figures(link)
+        self.figures.changed.connect(self.changed)
         self.balloon = Balloon(platform)
+        self.balloon.escaped.connect(self.close_popup)
         self._snapshot, self._received_at = Snapshot(), 0.0
-        self._showing: tuple[object, Theme] | None = None
+        self._showing: object = None
         self._footer: Footer | None = None
         self._typed_at = 0.0
         self._next_second = QTimer(self, singleShot=True, interval=500)
         self._next_second.timeout.connect(self._refresh_footer)
 
     def update(self, snapshot: Snapshot) -> None:
+        known = {item.id for item in self.queue.items}
         self._snapshot, self._received_at = snapshot, time.monotonic()
         self.queue.update(snapshot.items, [item for item in snapshot.items if not item.tucked])
+        # The panel holds no words of the person's, and left open it would hide whatever comes.
+        if any(item.id not in known for item in self.queue.items) or (self.panel and not snapshot.session(self.panel)):
+            self.panel = None
 
     @property
     def speaker(self) -> str | None:
         """The session whose buddy the balloon points at. The empty one is no session's."""
-        if self.chat.speaker is not None:
-            return self.chat.speaker
+        if (popup := self.chat.speaker if self.panel is None else self.panel) is not None:
+            return popup
         return self.queue.current.session_id if self.queue.current else "" if self.setup.steps else None
 
-    def open_session(self, session_id: str) -> None:
-        """A click on a buddy opens his card, or if that is open or he has none, his chat."""
+    def click(self, session_id: str) -> None:
+        """The useful thing: a message that is not on show, else a parked draft, else the panel."""
         item = next((item for item in self.queue.items if item.session_id == session_id), None)
-        if item and self.speaker != session_id:
-            self.queue.current = item
-            self.chat.open(None)
+        if item and not (self.item and self.item.session_id == session_id):
+            self.open_item(item)
+        elif session_id in (self.panel, self.chat.speaker):
+            self.close_popup()
+        elif self.chat.drafts[session_id].note.strip():
+            self.open_chat(session_id)
         else:
-            self.chat.open(None if self.chat.speaker == session_id else session_id)
+            self.open_panel(session_id)
+
+    @property
+    def item(self) -> Item | None:
+        """The one whose card is in the balloon."""
+        return self.queue.current if self.panel is None and self.chat.speaker is None else None
+
+    def open_item(self, item: Item) -> None:
+        self.queue.current = item
+        self.close_popup()
+
+    def open_chat(self, session_id: str) -> None:
+        self.panel = None
+        self.chat.open(session_id)
+
+    def open_panel(self, session_id: str) -> None:
+        self.panel = session_id
+        self.chat.open(None)
+        self.balloon.take_keyboard()  # for Escape
+
+    def close_popup(self) -> None:
+        self.panel = None
+        self.chat.open(None)
 
     def show(self, buddy: QRect, theme: Theme) -> None:
-        """Set-up steps aside for the inbox, and the chat says what waits, so that no hold goes unseen."""
-        chatting = self.chat.speaker is not None
-        item = None if chatting else self.queue.current
-        subject = (self.chat.speaker, self.chat.target) if chatting else item.id if item else self.setup.steps[:1]
-        if (subject, theme) != self._showing:
-            self._showing = subject, theme
+        """Set-up steps aside for the inbox, and chat and panel say what waits, so that no hold goes unseen."""
+        item, chatting = self.item, self.chat.speaker is not None
+        subject = self.panel, chatting and (self.chat.speaker, self.chat.target), item and item.id
+        if (showing := (subject, self.speaker == "" and self.setup.steps[:1], theme)) != self._showing:
+            self._showing = showing
             self._footer = self._make_footer(item, theme) if item else None
-            if chatting:
-                self.balloon.present(self.chat.sheet(self._snapshot, theme), None, buddy)
-            elif item:
-                self.balloon.present(self._item_card(item, theme), self._footer, buddy)
-            elif self.setup.steps:
-                self.balloon.present(self.setup.sheet(theme), None, buddy)
+            if sheet := self._make_sheet(theme):
+                self._refresh_sheet(sheet)
+                self.balloon.present(sheet, self._footer, buddy)
             else:
                 self.balloon.dismiss()
-        else:
-            if item and isinstance(self.balloon.sheet, ItemCard):
-                self.balloon.sheet.set_session(self._snapshot.session_of(item))
+        elif self.balloon.sheet:
+            self._refresh_sheet(self.balloon.sheet)
             self.balloon.follow(buddy)
+        self.figures.want(self.panel is not None)
         self._refresh_footer()
+
+    def _make_sheet(self, theme: Theme) -> Sheet | None:
+        if self.panel is not None:
+            return PanelSheet(self._snapshot.session(self.panel), theme, self.close_popup)
+        if self.chat.speaker is not None:
+            return self.chat.sheet(self._snapshot, theme)
+        if self.item:
+            return self._item_card(self.item, theme)
+        return self.setup.sheet(theme) if self.setup.steps else None
+
+    def _refresh_sheet(self, sheet: Sheet) -> None:
+        snapshot, figures = self._snapshot, self.figures
+        if isinstance(sheet, PanelSheet):
+            session = snapshot.session(self.panel or "")
+            sheet.show_figures(session, figures.usage, figures.day, snapshot.settings, figures.problem)
+        elif isinstance(sheet, ItemCard) and self.item:
+            sheet.set_session(snapshot.session_of(self.item))
 
     def _item_card(self, item: Item, theme: Theme) -> ItemCard:
         def send(answer: Answer) -> None:
@@ -125,6 +174,9 @@ class Presenter(QObject):
         left = countdown(self._snapshot, item, age) if item else ""
         if self._footer:
             self._footer.show_queue(self.queue.position, len(self.queue.items) > 1, left)
-        self.chat.show_waiting(f"{len(self.queue.items)} waiting behind this chat. {left}".strip() if item else "")
+        elif self.balloon.sheet:
+            self.balloon.sheet.waiting.say(
+                f"{len(self.queue.items)} waiting behind this. {left}".strip() if item else ""
+            )
         if left:
             self._next_second.start()

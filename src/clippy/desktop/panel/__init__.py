@@ -1,0 +1,1 @@
+"""How a session is doing: the *figures*, and the *sheet* of *meters* that shows them."""
