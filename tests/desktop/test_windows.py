@@ -29,7 +29,7 @@ def test_a_window_is_found_by_process_then_by_title(place, found):
     assert (result and (result.window.id, result.sure)) == found
 
 
-@pytest.mark.parametrize("window", [QRect(20, 20, 500, 400), QRect(500, -80, 900, 400), QRect(100, 100, 60, 40)])
+@pytest.mark.parametrize("window", [QRect(20, 20, 500, 400), QRect(500, -80, 900, 400), QRect(100, 40, 60, 40)])
 def test_buddies_on_one_window_line_up_on_screen_without_overlapping(qapp, window):
     taken = []
     for _ in range(3):

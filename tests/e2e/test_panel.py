@@ -27,7 +27,7 @@ def test_the_panel_is_whole_and_live_and_gives_way_to_escape_and_to_a_request(ho
     screen.start_clippy()
     other, here = screen.open_other_window(), {"transcript_path": str(transcript)}
     home.tell(captured("SessionStart-startup", **here))
-    home.tell(captured("Stop", **here))
+    home.tell(captured("Stop", context_window={"context_window_size": 1_000_000}, **here))
     screen.find("Looks good")
     buddy = screen.buddy(speaking=True, small_print="Claude Code · claude-opus-5-6", context_share=0.34)
 

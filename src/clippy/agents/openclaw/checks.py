@@ -63,7 +63,8 @@ def show_test_review(node: str | None, handler: Path, client: Client) -> str:
         try:
             os.write(courier.stdin.fileno(), _line("agent_end", session | {"reply": TEST_REPLY}))
             courier.stdout.readline()
-            if not is_shown():
+            # Its session outlasts a review that is dismissed at once.
+            if not (client.is_running() and client.snapshot().session(session_id)):
                 return "No test review arrived: run `clippy doctor`."
             deadline = time.monotonic() + TEST_CARD_SECS
             while is_shown() and time.monotonic() < deadline:
