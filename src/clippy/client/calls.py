@@ -17,6 +17,7 @@ from clippy.model.findings import Finding
 from clippy.model.history import Day, Via
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
+from clippy.model.usage import Usage
 from clippy.store.paths import Paths
 
 T = TypeVar("T")
@@ -94,6 +95,9 @@ class Client:
 
     def send_test_card(self, agent: str) -> str:
         return self._call("POST", "/test-card", str, agent, timeout=LONG_TIMEOUT_SECS)
+
+    def usage(self) -> Usage:
+        return self._call("GET", "/usage", Usage)
 
     def day(self) -> Day:
         return self._call("GET", "/day", Day)
