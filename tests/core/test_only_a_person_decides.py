@@ -11,6 +11,7 @@ from clippy.model import events as e
 from clippy.model.answers import Allow, Always, Choose, Decision, Deny, Dismiss, Terminal
 from clippy.model.cards import Approval, Option, Plan, Question, Questions
 from clippy.model.events import Call, Hold
+from clippy.model.settings import Settings
 from tests.kit.timeline import Timeline
 
 COMMANDS = st.sampled_from(["a", "b"])
@@ -38,7 +39,9 @@ CARDS = st.sampled_from(
         Questions("?", "", (Question("Which?", (Option("A"),)),)),
     ]
 )
-ANSWERS = st.sampled_from([Allow(), Always(), Deny("no"), Deny(stop=True), Choose((("A",),)), Terminal(), Dismiss()])
+ANSWERS = st.sampled_from(
+    [Allow(), Always(), Deny("no"), Deny(stop=True), Choose((("A",),)), Terminal(), Dismiss(), Dismiss(all_news=True)]
+)
 
 
 class Desk(RuleBasedStateMachine):
@@ -98,7 +101,13 @@ class Desk(RuleBasedStateMachine):
     def clients_come_and_go(self, watched, session, later):
         self.t.desk.set_watched(watched, self.t.now)
         if later:
-            self.t.desk.later(session, self.t.now)
+            self.t.desk.attention.later(session, self.t.now)
+
+    @rule(session=SESSIONS, nap=st.sampled_from([None, 0, 300]), on=st.booleans())
+    def the_person_wants_quiet(self, session, nap, on):
+        attention, now = self.t.desk.attention, self.t.now
+        attention.configure(Settings(answer_permissions=on), now)
+        attention.hide(session, now) if nap is None else attention.sleep(nap, now)
 
     @rule()
     def a_process_dies(self):

@@ -85,7 +85,7 @@ def test_after_go_to_he_stays_until_sent_away():
     t.tell(e.Prompted("more"))
     t.wait(600)
     assert (t.session.visible, t.session.activity) == (True, "thinking…")
-    t.desk.later("s1", t.now)
+    t.desk.attention.later("s1", t.now)
     assert not t.session.visible
 
 

@@ -168,7 +168,7 @@ def test_reviews_can_announce_themselves_only_once():
 
 def test_later_hides_a_buddy_until_its_next_nudge_and_lets_a_countdown_go(t):
     shared, blocking = t.ask("a"), t.ask("b", Hold.BLOCKING, subagent="sub")
-    t.desk.later("s1", t.now)
+    t.desk.attention.later("s1", t.now)
     assert (t.session.visible, t.snapshot.waiting, t.replies()) == (False, 1, [(blocking, None)])
     t.wait(90)
     assert (t.session.visible, t.ids[0]) == (True, shared)

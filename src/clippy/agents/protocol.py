@@ -27,7 +27,8 @@ class HookCall:
 class Host(Protocol):
     """The daemon, as a listener sees it."""
 
-    settings: Settings
+    @property
+    def settings(self) -> Settings: ...
 
     def report(self, sender: Sender, event: Event) -> None: ...
 

@@ -4,7 +4,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import takewhile
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, Literal, TypeVar
 from urllib.parse import quote
 
 import msgspec
@@ -66,6 +66,20 @@ class Client:
 
     def later(self, session_id: str) -> None:
         self._call("POST", "/later", object, session_id)
+
+    def hide(self, session_id: str) -> None:
+        self._call("POST", "/hide", object, session_id)
+
+    def show(self, session_id: str, how: Literal["once", "keep", "perch"] = "once") -> None:
+        self._call("POST", f"/show/{how}", object, session_id)
+
+    def sleep(self, seconds: float) -> None:
+        """0 wakes."""
+        self._call("POST", "/sleep", object, seconds)
+
+    def put_first(self, session_id: str) -> str:
+        """Make this the buddy who wears his project's character, and give the project's name."""
+        return self._call("POST", "/put-first", str, session_id)
 
     def focus(self, session_id: str) -> str:
         return self._call("POST", "/focus", str, session_id, timeout=LONG_TIMEOUT_SECS)

@@ -1,16 +1,16 @@
 """The sessions and their entries, with the few moves that every rule is made of."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from clippy.core.identity import project_name
 from clippy.core.inbox import Entry, Inbox
 from clippy.core.records import Record
 from clippy.model.answers import Decision
-from clippy.model.cards import Notice, Review
+from clippy.model.cards import Notice, Questions, Review
 from clippy.model.history import Ending, Via
-from clippy.model.settings import Settings
+from clippy.model.settings import DEFAULT_CHARACTER, Settings
 
 FLOURISH_SECS = 6
 FIRST_LOOK_SECS = 1
@@ -30,6 +30,8 @@ class Fate(NamedTuple):
 
 
 IN_TERMINAL = Fate("answered in the terminal", Via.TERMINAL)
+SWITCHED_OFF = Fate("handed back to the terminal, as its switch is off", Via.CLIPPY)
+ASLEEP = Fate("handed back to the terminal, as Clippy was asleep", Via.CLIPPY)
 
 
 class Board:
@@ -41,6 +43,8 @@ class Board:
         self.replies: list[Reply] = []
         self.endings: list[Ending] = []
         self.touched: set[str] = set()  # sessions whose state may have changed
+        self.cast: Sequence[str] = (DEFAULT_CHARACTER,)
+        self.asleep_until: float | None = None
         self.watched = False
         self.sees_windows = False  # a desktop is there to say where the person is
 
@@ -65,17 +69,26 @@ class Board:
         self.touched.add(session_id)
         del self.records[session_id]
 
+    def why_not_held(self, entry: Entry) -> Fate | None:
+        if entry.request is None or entry.is_owned:
+            return None
+        settings = self.settings
+        if not (settings.answer_questions if isinstance(entry.card, Questions) else settings.answer_permissions):
+            return SWITCHED_OFF
+        return ASLEEP if self.asleep_until is not None and not entry.is_detached else None
+
     def hand_back(self, held: Entry, fate: Fate, now: float) -> Entry:
         """Let go with no decision. The notice has a new id, so a late answer to the request cannot land on it."""
         self.close([held], fate)
         card = Notice(f"The prompt is in the terminal: {held.card.title}", held.card.detail, verbatim=True)
         notice = Entry(self.new_id(), held.session_id, card, now, call=held.call, subagent=held.subagent)
-        notice.dialog_since = now if held.dialog_since is None else held.dialog_since
+        if not held.is_detached:
+            notice.dialog_since = now if held.dialog_since is None else held.dialog_since
         return self.add(notice)
 
     def announce(self, entry: Entry, now: float) -> None:
         """A first nudge waits a moment, to learn whether the person is in that pane already."""
-        if self.sees_windows and self.settings.stay_quiet and not (entry.lasting or entry.is_aside):
+        if self.sees_windows and self.settings.stay_quiet and not (entry.lasting or entry.is_owned):
             self.veil(entry, now + FIRST_LOOK_SECS)
         else:
             self.nudge(entry, now)
@@ -85,9 +98,14 @@ class Board:
         entry.listed = entry.tucked = entry.veiled = True
         entry.nudge_at = until
 
-    def nudge(self, entry: Entry, now: float) -> None:
-        entry.listed, entry.tucked, entry.veiled = True, False, False
-        entry.nudge_at = self.next_nudge(entry, now)
+    def nudge(self, entry: Entry, now: float, *, asked_for: bool = False) -> None:
+        if self.asleep_until is not None and not (asked_for or entry.is_owned):
+            entry.listed, entry.tucked, entry.veiled, entry.nudge_at = True, True, False, self.asleep_until
+            return
+        # What was hidden with him comes back with him.
+        for each in (entry, *self.inbox.of(entry.session_id, lambda e: e.listed and e.tucked and e.nudge_at is None)):
+            each.listed, each.tucked, each.veiled = True, False, False
+            each.nudge_at = self.next_nudge(each, now)
         record = self.records[entry.session_id]
         record.nudges += 1
         if isinstance(entry.card, Review):

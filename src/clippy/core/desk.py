@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from clippy.core.answers import outcome_of
+from clippy.core.attention import Attention
 from clippy.core.board import FLOURISH_SECS, Board, Fate, Reply
 from clippy.core.hearing import Hearing
+from clippy.core.identity import project_name
+from clippy.core.inbox import Entry
 from clippy.core.records import Record, Trace
 from clippy.core.view import state_of, view
+from clippy.core.wardrobe import give_first_turn
 from clippy.core.whereabouts import heed_presence
 from clippy.model import ClippyError
-from clippy.model.answers import Answer, Decision, Terminal
+from clippy.model.answers import Answer, Decision, Dismiss, Terminal
 from clippy.model.cards import Review
 from clippy.model.events import Sender
 from clippy.model.history import Ending, Via
@@ -34,6 +38,7 @@ class Desk:
     def __init__(self, settings: Settings, new_id: Callable[[], str]) -> None:
         self.board = Board(settings, new_id)
         self._records, self._inbox = self.board.records, self.board.inbox
+        self.attention = Attention(self.board)
         self._hearing = hearing = Hearing(self.board)
         self.report, self.ask, self.observe, self.alert = hearing.report, hearing.ask, hearing.observe, hearing.alert
 
@@ -48,6 +53,7 @@ class Desk:
         record = self._hearing.hear(trace.sender, now - seconds_ago)
         record.name, record.state = trace.name, State.WORKING if trace.state is State.WAITING else trace.state
         record.activity, record.context = f"last seen {trace.state}", trace.context
+        record.seat, record.turn = trace.seat, trace.turn
         self.tick(now)  # one with no process may be overdue for the sweep
 
     def set_branch(self, session_id: str, branch: str) -> None:
@@ -73,34 +79,33 @@ class Desk:
         fate = Fate(outcome_of(answer, entry.card), via, device)
         if isinstance(answer, Decision):
             self.board.close([entry], fate, answer)
-        elif entry.is_detached or not entry.blocks_agent:
+        elif answer == Dismiss(all_news=True) and not entry.request:
+            for news in self._inbox.of(entry.session_id, lambda e: e.listed and not e.request):
+                self._let_go(news, fate, None, now)
+        else:
+            # Someone who meant to go to the terminal can still be distracted on the way.
+            remind_at = now + self.board.settings.nudge_secs if isinstance(answer, Terminal) else None
+            self._let_go(entry, fate, remind_at, now)
+        return fate.outcome
+
+    def _let_go(self, entry: Entry, fate: Fate, remind_at: float | None, now: float) -> None:
+        if entry.is_detached or not entry.blocks_agent:
             self.board.close([entry], fate)
         else:
             notice = self.board.hand_back(entry, fate, now) if entry.request else entry
             notice.listed = notice.veiled = False
-            # Someone who meant to go to the terminal can still be distracted on the way.
-            notice.nudge_at = now + self.board.settings.nudge_secs if isinstance(answer, Terminal) else None
-        return fate.outcome
+            notice.nudge_at = remind_at
 
     def extend(self, item_id: str, now: float) -> None:
         """The person is typing on this card."""
         if (entry := self._inbox.get(item_id)) and entry.deadline is not None and now < entry.deadline:
             entry.deadline = min(max(entry.deadline, now + TYPING_GRACE_SECS), entry.last_deadline)
 
-    def later(self, session_id: str, now: float) -> None:
-        """Hide a buddy until its next nudge. Nothing may count down behind a hidden card."""
-        if record := self._records.get(session_id):
-            record.pinned = False
-        for entry in self._inbox.of(session_id, lambda e: e.listed):
-            if entry.deadline is not None:
-                entry = self.board.hand_back(entry, Fate("handed back to the terminal", Via.CARD), now)
-            entry.tucked, entry.veiled = True, False
-            entry.nudge_at = self.board.next_nudge(entry, now)
-
-    def recall(self, now: float) -> None:
-        """Bring back every buddy that has something waiting."""
-        for entry in self._inbox.listed():
-            self.board.nudge(entry, now)
+    def put_first(self, session_id: str) -> str:
+        """Make this the buddy who wears his project's character, and give the project's name."""
+        project = project_name(self.sender(session_id).folder)
+        give_first_turn(self._records[session_id], self._records.values())
+        return project
 
     def set_watched(self, watched: bool, now: float) -> None:
         self.board.watched = watched
@@ -116,6 +121,7 @@ class Desk:
         """The person was taken to a session: to stay, or to answer a request that they sent there."""
         if record := self._records.get(session_id):
             record.pinned |= stay
+            record.perches += stay
             record.pointing_until = record.pointing_until if stay else now + POINTING_SECS
             record.unsure_until = 0 if sure else now + FLOURISH_SECS
 
@@ -138,6 +144,8 @@ class Desk:
     # Time
 
     def tick(self, now: float) -> None:
+        if self.board.asleep_until is not None and now >= self.board.asleep_until:
+            self.board.asleep_until = None
         for entry in self._inbox:
             if entry.deadline is not None and (now >= entry.deadline or not self.board.watched):
                 self.board.nudge(self.board.hand_back(entry, UNANSWERED, now), now)
@@ -151,6 +159,7 @@ class Desk:
     def next_tick(self, now: float) -> float | None:
         times = [at for entry in self._inbox for at in (entry.deadline, entry.nudge_at) if at is not None]
         times += [self._sweep_at(record) for record in self._records.values() if record.sender.pid is None]
+        times += filter(None, [self.board.asleep_until])
         moments = (at for r in self._records.values() for at in (r.flourish_until, r.pointing_until, r.unsure_until))
         times += [at for at in moments if at > now]
         return min(times, default=None)
@@ -207,12 +216,9 @@ class Desk:
         return {entry.session_id for entry in answerable} | {record.sender.session_id for record in just_done}
 
     def snapshot(self, now: float) -> Snapshot:
-        sessions = tuple(
-            view(record, self._inbox.of(key), now, self.board.settings.stress_percent)
-            for key, record in self._records.items()
-        )
+        sessions = tuple(view(record, self.board, now) for record in self._records.values())
         items = tuple(Item(e.id, e.session_id, e.card, e.deadline, e.tucked, e.is_aside) for e in self._inbox.listed())
-        return Snapshot(now, sessions, items, self.board.settings)
+        return Snapshot(now, sessions, items, self.board.settings, self.board.asleep_until)
 
     def _sweep_at(self, record: Record) -> float:
         working = record.state is State.WORKING and not self._inbox.of(record.sender.session_id)

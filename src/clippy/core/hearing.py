@@ -8,6 +8,7 @@ from clippy.core.board import FLOURISH_SECS, IN_TERMINAL, Board, Fate, Reply
 from clippy.core.identity import pet_name
 from clippy.core.inbox import Entry
 from clippy.core.records import Record
+from clippy.core.wardrobe import take_seat
 from clippy.model import events
 from clippy.model.cards import Approval, Card, Notice, Review
 from clippy.model.events import Call, Event, Hold, Request, Sender, Sighting
@@ -48,7 +49,8 @@ class Hearing:
                 self._end_turn(record)
             case events.Finished(reply, title):
                 self._end_turn(record)
-                self._tell(record, Review(title, reply, sender.takes_prompts), now)
+                if board.settings.review_on_finish:
+                    self._tell(record, Review(title, reply, sender.takes_prompts), now)
             case events.Failed(message):
                 self._end_turn(record)
                 self._tell(record, Notice("Stopped by an error", message), now)
@@ -88,7 +90,9 @@ class Hearing:
             entry.last_deadline = now + (request.limit_secs or math.inf)
             entry.deadline = min(now + seconds, entry.last_deadline)
         board.add(entry)
-        if request.hold is Hold.BLOCKING and not board.watched:
+        if fate := board.why_not_held(entry):
+            board.announce(board.hand_back(entry, fate, now), now)
+        elif request.hold is Hold.BLOCKING and not board.watched:
             board.nudge(board.hand_back(entry, UNWATCHED, now), now)
         else:
             board.announce(entry, now)
@@ -125,6 +129,7 @@ class Hearing:
         records = self.board.records
         if sender.session_id not in records:
             records[sender.session_id] = Record(sender, pet_name(sender.session_id), now)
+            take_seat(records[sender.session_id], records.values())
         records[sender.session_id].hear(sender, now)
         self.board.touched.add(sender.session_id)
         return records[sender.session_id]
@@ -133,7 +138,7 @@ class Hearing:
         """`/clear` ends a session and starts another in the same process. To the person it is the same buddy."""
         if old := next((old for old in self.board.cleared if old.sender.pid == record.sender.pid), None):
             self.board.cleared.remove(old)
-            record.name = old.name
+            record.name, record.seat, record.turn = old.name, old.seat, old.turn
             if record.context.model in ("", old.context.model):
                 record.context = replace(old.context, used=None)
             record.sender = replace(record.sender, folder=old.sender.folder)

@@ -41,6 +41,11 @@ class Entry:
         return self.request is not None and self.request.hold is Hold.ASIDE
 
     @property
+    def is_owned(self) -> bool:
+        """Only Clippy can take its answer, so sleep and the switches leave it be."""
+        return self.request is not None and self.request.hold in (Hold.OWNED, Hold.ASIDE)
+
+    @property
     def is_news(self) -> bool:
         """A review, or a notice of how a turn ended."""
         return not self.blocks_agent and not self.lasting

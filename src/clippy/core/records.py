@@ -56,6 +56,8 @@ class Trace(Frozen, frozen=True):
     name: str
     state: State
     context: Context = Context()  # without the tokens used, which the agent's files still have
+    seat: int = 0
+    turn: int = 0
 
 
 @dataclass
@@ -71,6 +73,9 @@ class Record:
     prompts: int = 0
     was_away: bool = False
     pinned: bool = False
+    perches: int = 0
+    seat: int = 0  # among its project's sessions
+    turn: int = 0  # how far down the cast his character is from the project's choice
     unsure_until: float = 0
     pointing_until: float = 0
     tool_failed: bool = False
@@ -123,7 +128,7 @@ class Record:
                 self.forget(call.id)
 
     def trace_in(self, state: State) -> Trace:
-        return Trace(self.sender, self.name, state, replace(self.context, used=None))
+        return Trace(self.sender, self.name, state, replace(self.context, used=None), self.seat, self.turn)
 
     def measure(self, seen: Context, then: float) -> None:
         """Files lag behind a switch, and may spell a model otherwise than the hook that gave its window."""

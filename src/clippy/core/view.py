@@ -1,8 +1,10 @@
 """How a session looks from outside: its state, its pose, and whether its buddy is on screen."""
 
+from clippy.core.board import Board
 from clippy.core.identity import project_colour, project_name
 from clippy.core.inbox import Entry
 from clippy.core.records import Record
+from clippy.core.wardrobe import outfit_of
 from clippy.model.places import Place
 from clippy.model.snapshot import Pose, Session, State
 
@@ -21,11 +23,12 @@ def state_of(record: Record, entries: list[Entry]) -> State:
     return State.WAITING if any(entry.blocks_agent for entry in entries) else record.state
 
 
-def view(record: Record, entries: list[Entry], now: float, stress_percent: float) -> Session:
+def view(record: Record, board: Board, now: float) -> Session:
+    entries = board.inbox.of(record.sender.session_id)
     blocking = sorted((entry for entry in entries if entry.blocks_agent), key=lambda entry: entry.urgency)
     state = state_of(record, entries)
     first, lasting = POSES[state]
-    if not blocking and (share := record.context.share) is not None and share >= stress_percent / 100:
+    if not blocking and (share := record.context.share) is not None and share >= board.settings.stress_percent / 100:
         lasting = Pose.STRESS
     pose = first if now < record.flourish_until else lasting
     activity = WAITING_FOR.get(blocking[0].card.kind, "waiting in the terminal") if blocking else record.activity
@@ -46,7 +49,10 @@ def view(record: Record, entries: list[Entry], now: float, stress_percent: float
         urgent=bool(blocking),
         nudges=record.nudges,
         place=record.place or Place(),
-        pointing=now < record.pointing_until,
+        pointing=now < record.pointing_until and board.asleep_until is None,
         takes_prompts=record.sender.takes_prompts,
         context=record.context,
+        outfit=outfit_of(record, board.settings, board.cast),
+        seat=record.seat,
+        perches=record.perches,
     )

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from clippy.agents.offers import accept_offer, setup_offers
 from clippy.agents.registry import agent_named
 from clippy.daemon.bodies import MAX_BYTES
+from clippy.daemon.buddy_routes import buddy_routes
 from clippy.daemon.courier import Courier
 from clippy.daemon.errands import Errands
 from clippy.daemon.guide import Guide
@@ -47,7 +48,6 @@ class ControlDoor:
                 web.get("/events", self.events),
                 web.post("/items/{id}/answer", self.answer),
                 web.post("/items/{id}/typing", self.typing),
-                web.post("/later", self.later),
                 web.post("/focus", self.focus),
                 web.post("/send", self.send),
                 web.get("/errands", self.errand_stream),
@@ -61,6 +61,7 @@ class ControlDoor:
                 web.post("/quit", self.quit),
             ]
         )
+        app.add_routes(buddy_routes(self.hub))
         return app
 
     async def snapshot(self, _: web.Request) -> web.Response:
@@ -125,12 +126,6 @@ class ControlDoor:
     async def typing(self, request: web.Request) -> web.Response:
         with self.hub.changing() as now:
             self.hub.desk.extend(request.match_info["id"], now)
-        return _json(None)
-
-    async def later(self, request: web.Request) -> web.Response:
-        session_id = msgspec.json.decode(await request.read(), type=str)
-        with self.hub.changing() as now:
-            self.hub.desk.later(session_id, now)
         return _json(None)
 
     async def summon(self, _: web.Request) -> web.Response:

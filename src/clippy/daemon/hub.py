@@ -25,7 +25,6 @@ T = TypeVar("T")
 
 class Hub:
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
         self.desk = Desk(settings, lambda: secrets.token_hex(6))
         self.stopping = asyncio.Event()
         self._holds: dict[str, asyncio.Future[Decision | None]] = {}
@@ -35,6 +34,14 @@ class Hub:
         self._watchers = 0
         self._summons = 0
         self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.desk.board.settings
+
+    def configure(self, settings: Settings) -> None:
+        with self.changing() as now:
+            self.desk.attention.configure(settings, now)
 
     @contextmanager
     def changing(self) -> Iterator[float]:
@@ -99,7 +106,7 @@ class Hub:
     def summon(self) -> None:
         with self.changing() as now:
             self._summons += 1
-            self.desk.recall(now)
+            self.desk.attention.recall(now)
 
     def stop(self) -> None:
         """End every hold with no decision."""

@@ -78,7 +78,7 @@ def offers(card: Card) -> list[Offer]:
         case Review():
             return [Offer("Looks good", "g", lambda _: Dismiss())]
         case Notice():
-            return [Offer("Got it", "g", lambda _: Dismiss())]
+            return [Offer("Got it", "g", lambda _: Dismiss(all_news=True))]
 
 
 def note_hint(card: Card) -> str | None:

@@ -29,7 +29,7 @@ class Terminal(_Answer, frozen=True):
 
 
 class Dismiss(_Answer, frozen=True):
-    pass
+    all_news: bool = False  # the session's other notices and reviews too
 
 
 class Feedback(_Answer, frozen=True):

@@ -32,6 +32,7 @@ class Hold(Enum):
     SHARED = auto()  # the terminal shows its own prompt too, and the first answer wins
     BLOCKING = auto()  # the terminal shows nothing until Clippy lets go
     DETACHED = auto()  # the agent goes on, and takes the answer later as a message
+    OWNED = auto()  # there is no terminal to hand it back to
     ASIDE = auto()  # Clippy's own question about the session, which the agent knows nothing of
 
 

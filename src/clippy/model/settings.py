@@ -6,6 +6,15 @@ from clippy.model import Frozen
 
 Seconds = Annotated[float, Meta(gt=0, le=86_000)]  # hooks time out after a day
 Budget = Annotated[int, Meta(ge=0)]  # in tokens; 0 is none
+Size = Literal["xs", "s", "m", "l"]
+DEFAULT_CHARACTER = "paperclip"
+
+
+class Outfit(Frozen, frozen=True):
+    """What a buddy wears. In the settings, an empty part follows the general choice."""
+
+    character: str = ""
+    size: Size | Literal[""] = ""
 
 
 class Settings(Frozen, frozen=True):
@@ -15,6 +24,9 @@ class Settings(Frozen, frozen=True):
     question_hold_secs: Seconds = 90
     hold_unattended: bool = False
     server_holds: bool = True
+    answer_permissions: bool = True
+    answer_questions: bool = True
+    review_on_finish: bool = True
     perch: bool = True
     stay_quiet: bool = True
     idle_secs: Seconds = 30
@@ -25,4 +37,8 @@ class Settings(Frozen, frozen=True):
     week_budget: Budget = 0
     family_week_budget: Budget = 0
     theme: Literal["system", "light", "dark"] = "system"
+    one_for_all: bool = False
+    character: str = DEFAULT_CHARACTER
+    size: Size = "m"
+    projects: dict[str, Outfit] = {}  # by project name
     motion: Literal["system", "full", "reduced"] = "system"

@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from clippy.model import Frozen
 from clippy.model.cards import Card
 from clippy.model.places import Place
-from clippy.model.settings import Settings
+from clippy.model.settings import Outfit, Settings
 from clippy.model.usage import Context
 
 
@@ -47,6 +47,9 @@ class Session(Frozen, frozen=True):
     place: Place = Place()
     pointing: bool = False  # a request has just gone back to its terminal
     takes_prompts: bool = False
+    outfit: Outfit = Outfit()
+    seat: int = 0  # among its project's sessions
+    perches: int = 0  # grows by one each time that he is sent to his window
     context: Context = Context()
 
 
@@ -64,6 +67,7 @@ class Snapshot(Frozen, frozen=True):
     sessions: tuple[Session, ...] = ()
     items: tuple[Item, ...] = ()  # most urgent first
     settings: Settings = Settings()
+    asleep_until: float | None = None  # on the clock of `now`
     summons: int = 0  # grows by one each time that Clippy is started again
 
     @property

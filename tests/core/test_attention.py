@@ -1,0 +1,136 @@
+"""Sleep, Hide, Show, Got it, the quick switches, and who wears what."""
+
+import pytest
+from msgspec.structs import replace
+
+from clippy.model import events as e
+from clippy.model.answers import Allow, Dismiss
+from clippy.model.cards import Notice, Plan, Questions
+from clippy.model.events import Hold
+from clippy.model.settings import Outfit
+from tests.kit.timeline import Timeline
+
+QUESTION = Questions("Which?", "", ())
+
+
+def configure(t, **changes):
+    t.desk.attention.configure(replace(t.snapshot.settings, **changes), t.now)
+
+
+def outfits(t):
+    return [(session.outfit.character, session.outfit.size) for session in t.snapshot.sessions]
+
+
+def test_in_sleep_nothing_appears_or_is_held_and_what_still_waits_comes_back(t):
+    before = t.ask("before")
+    t.desk.attention.show("s1", t.now, keep=True)
+    t.desk.attention.sleep(300, t.now)
+    during = t.ask("during", Hold.BLOCKING)
+    t.tell(e.Finished("done"), session_id="s2")
+    assert t.replies() == [(before, None), (during, None)]
+    t.tell(e.ToolEnded(e.Call("before")))
+    t.wait(299)
+    assert (t.snapshot.waiting, [session.visible for session in t.snapshot.sessions]) == (2, [False, False])
+    t.wait(1)
+    assert (t.kinds, [session.visible for session in t.snapshot.sessions]) == (["notice", "review"], [True, True])
+    t.ask("after")
+    assert (t.replies(), t.snapshot.asleep_until) == ([], None)
+
+
+def test_waking_early_brings_it_back_at_once(t):
+    t.tell(e.Finished("done"))
+    t.desk.attention.sleep(3600, t.now)
+    t.desk.attention.sleep(0, t.now)
+    assert t.session.visible
+
+
+def test_sleep_and_the_switches_leave_an_owned_request_alone():
+    t = Timeline(answer_permissions=False)
+    t.desk.attention.sleep(300, t.now)
+    request = t.ask(hold=Hold.OWNED)
+    t.desk.attention.sleep(900, t.now)
+    assert (t.ids, t.session.visible, t.replies()) == ([request], True, [])
+
+
+def test_hide_hands_back_a_countdown_and_stops_nudging_until_something_new(t):
+    shared, blocking = t.ask("a"), t.ask("b", Hold.BLOCKING)
+    t.desk.attention.hide("s1", t.now)
+    t.wait(1000)
+    assert (t.replies(), t.session.visible, t.snapshot.waiting) == ([(blocking, None)], False, 1)
+    t.ask("c")
+    assert shared in t.ids
+    assert not any(item.tucked for item in t.snapshot.items)
+
+
+def test_sleep_does_not_undo_hide(t):
+    t.ask()
+    t.desk.attention.hide("s1", t.now)
+    t.desk.attention.sleep(300, t.now)
+    t.wait(1000)
+    assert not t.session.visible
+
+
+def test_show_keeps_him_until_he_is_hidden(t):
+    t.tell(e.Started())
+    t.desk.attention.show("s1", t.now, keep=True)
+    t.tell(e.Prompted("go"))
+    assert t.session.visible
+    t.desk.attention.hide("s1", t.now)
+    assert not t.session.visible
+
+
+def test_got_it_clears_a_sessions_news_and_never_a_request(t):
+    t.tell(e.Finished("done"))
+    t.tell(e.Finished("done"), session_id="s2")
+    request = t.ask(subagent="a1")
+    t.desk.alert("s1", Notice("Not sent", ""), t.now)
+    t.answer(t.ids[-1], Dismiss(all_news=True))
+    assert [(item.session_id, item.card.kind) for item in t.snapshot.items] == [("s1", "approval"), ("s2", "review")]
+    t.answer(request, Allow())
+
+
+@pytest.mark.parametrize(
+    ("switch", "card", "other"),
+    [
+        ("answer_permissions", None, QUESTION),
+        ("answer_permissions", Plan("Go?", ""), QUESTION),
+        ("answer_questions", QUESTION, None),
+    ],
+)
+def test_a_switch_that_is_off_holds_nothing_and_still_shows_the_request(t, switch, card, other):
+    open_already = t.ask("a", card=card)
+    configure(t, **{switch: False})
+    later, _ = t.ask("b", Hold.BLOCKING, card), t.ask("c", card=other)
+    assert t.replies() == [(open_already, None), (later, None)]
+    assert (t.kinds[1:], t.session.visible) == (["notice", "notice"], True)
+
+
+def test_with_reviews_off_a_finish_makes_no_card(t):
+    t.tell(e.Finished("done"))
+    configure(t, review_on_finish=False)
+    t.tell(e.Prompted("again"), e.Finished("done"), session_id="s2")
+    assert (t.kinds, t.session.state) == ([], "done")
+
+
+def test_a_shorter_nudge_interval_applies_at_once(t):
+    t.ask()
+    configure(t, nudge_secs=5)
+    t.wait(5)
+    assert t.session.nudges == 2
+
+
+def test_sessions_in_one_project_differ_while_any_character_is_free():
+    t = Timeline(projects={"my-app": Outfit("b", "l"), "other": Outfit("gone")})
+    t.desk.board.cast = tuple("abc")
+    for session_id in "1234":
+        t.tell(e.Started(), session_id=session_id)
+    t.tell(e.Started(), session_id="5", folder="/other")
+    assert outfits(t) == [("b", "l"), ("c", "l"), ("a", "l"), ("b", "l"), ("a", "m")]
+    t.tell(e.Ended(), session_id="2")
+    t.tell(e.Started(), session_id="6")
+    assert [character for character, _ in outfits(t)] == list("babac")
+
+    assert t.desk.put_first("3") == "my-app"
+    assert [character for character, _ in outfits(t)][:2] == ["a", "b"]
+    configure(t, one_for_all=True, character="c", size="xs")
+    assert set(outfits(t)) == {("c", "xs")}
