@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+from clippy.buddies.character import Animation, Character, Facing, Pixels
 from clippy.buddies.pixels import Canvas, Cell, Frame, Point, arc, blend, rim, stroke
 from clippy.model.snapshot import Pose
 
@@ -146,3 +147,12 @@ def _outside(canvas: Canvas) -> set[Cell]:
     for x, y in canvas.cells:
         rows.setdefault(y, []).append(x)
     return {(x, y) for x, y in rim(canvas.cells) if y not in rows or not min(rows[y]) < x < max(rows[y])}
+
+
+def _animation(pose: Pose) -> Animation:
+    return Animation(
+        len(STANCES[pose]), 6, Facing.CENTER, lambda n, colour, _: Pixels(frames(pose)[n], palette(colour))
+    )
+
+
+CHARACTER = Character({pose: _animation(pose) for pose in Pose})

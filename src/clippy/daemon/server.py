@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack
 from aiohttp import web
 
 from clippy.agents.registry import AGENTS
+from clippy.buddies import cast
 from clippy.daemon.control_door import ControlDoor
 from clippy.daemon.courier import Courier
 from clippy.daemon.errands import Errands
@@ -54,6 +55,7 @@ async def _serve(paths: Paths, port: int) -> None:
     for problem in problems:
         log.warning(problem)
     hub = Hub(settings)
+    hub.desk.board.cast = cast.ids()
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(8))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

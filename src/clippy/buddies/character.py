@@ -1,0 +1,82 @@
+"""What every member of the cast provides, whoever drew him and whatever shows him."""
+
+import re
+from collections.abc import Callable, Mapping
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from clippy.model.snapshot import Pose
+
+WIDTH, HEIGHT = 32, 40
+CLEAR = "."
+
+
+class Facing(StrEnum):
+    LEFT = auto()
+    RIGHT = auto()
+    CENTER = auto()
+
+
+class Pixels(NamedTuple):
+    rows: tuple[str, ...]  # a letter for each pixel
+    palette: Mapping[str, str]  # "#rrggbb" for each letter but CLEAR
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.rows)
+
+    @property
+    def svg(self) -> str:
+        paths = dict.fromkeys(self.palette, "")
+        for y, row in enumerate(self.rows):
+            for run in re.finditer(rf"([^{CLEAR}])\1*", row):
+                paths[run[1]] += f"M{run.start()} {y}h{len(run[0])}v1H{run.start()}z"
+        shapes = "".join(f'<path fill="{self.palette[ink]}" d="{path}"/>' for ink, path in paths.items() if path)
+        return _document(f'<g shape-rendering="crispEdges">{shapes}</g>')
+
+
+class Vectors(NamedTuple):
+    """SVG elements on the same 32 by 40 field as the pixels."""
+
+    solid: str
+    glow: str = ""  # see-through and behind the rest, so a screen with no compositor can go without it
+
+    @property
+    def text(self) -> str:
+        return self.svg
+
+    @property
+    def svg(self) -> str:
+        return _document(self.glow + self.solid)
+
+
+Frame = Pixels | Vectors
+
+
+class Animation(NamedTuple):
+    """A loop whose first frame tells the pose by itself, as reduced motion shows no other."""
+
+    frames: int
+    fps: float
+    facing: Facing
+    draw: Callable[[int, str, bool], Frame]  # frame number, colour, mirrored; the art keeps its lettering readable
+
+    def is_mirrored(self, leftward: bool) -> bool:
+        return self.facing is (Facing.RIGHT if leftward else Facing.LEFT)
+
+
+class Character(NamedTuple):
+    poses: Mapping[Pose, Animation]
+
+    def frame(self, pose: Pose, number: int, colour: str, leftward: bool = False) -> Frame:
+        animation = self.poses[pose]
+        return animation.draw(number % animation.frames, colour, animation.is_mirrored(leftward))
+
+
+def blend(colour: str, other: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
+
+
+def _document(elements: str) -> str:
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}">{elements}</svg>'
