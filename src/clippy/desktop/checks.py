@@ -15,7 +15,11 @@ def desktop_findings() -> list[Finding]:
     from clippy.desktop.platform import current_platform
 
     found = [Finding(Level.OK, "display", f"Qt runs on {application.platformName()}")]
-    if current_platform().composited:
+    platform = current_platform()
+    if not platform.places_windows:
+        message = "native Wayland: cards are ordinary windows, with no buddy, and no terminal can be raised"
+        found = [Finding(Level.NOTE, "display", message, "Turn on XWayland.")]
+    if platform.composited:
         found.append(Finding(Level.OK, "compositor", "running"))
     else:
         found.append(Finding(Level.NOTE, "compositor", "none, so cards have no shadow", "Start one, such as picom."))

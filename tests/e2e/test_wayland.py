@@ -1,0 +1,52 @@
+"""A real Wayland compositor with no XWayland, shown inside the X server so that it can be clicked."""
+
+from tests.kit.home import CLIPPY, decision_of
+from tests.kit.payloads import bash
+from tests.kit.tools import require
+from tests.kit.waiting import until
+
+ALLOW_COLOUR = bytes.fromhex("b48cff")[::-1]  # my-app's
+NATIVE = {"DISPLAY": None, "WAYLAND_DISPLAY": "wayland-test"}
+PAST_DEAFNESS = ("sleep", 0.8)  # a new card ignores input, and nothing outside it shows for how long
+
+
+def start_weston(home, screen):
+    runtime = home.root / "tmp"
+    runtime.chmod(0o700)
+    home.env["XDG_RUNTIME_DIR"] = str(runtime)
+    options = ["--backend=x11-backend.so", "--use-pixman", "--no-config", "--width=1000", "--height=800"]
+    screen.start(require("weston"), *options, f"--socket={NATIVE['WAYLAND_DISPLAY']}")
+    until((runtime / NATIVE["WAYLAND_DISPLAY"]).exists)
+    # An openbox that has only just started leaves a new window unmapped until it gets some other event.
+    until(lambda: screen.xdotool("set_desktop", 0, "getactivewindow", check=False))
+
+
+def allow_button(screen):
+    """Wayland tells no program where its window is, so the button is found by its colour."""
+    width, height = screen.size
+    pixels = screen.pixels(0, 0, width, height)
+    rows = (pixels[4 * width * y : 4 * width * (y + 1)] for y in range(height))
+    wide = [(row.find(ALLOW_COLOUR) // 4, y) for y, row in enumerate(rows) if 150 < row.count(ALLOW_COLOUR) < 250]
+    return wide[len(wide) // 2] if len(wide) > 20 else None
+
+
+def test_a_card_is_an_ordinary_window_that_takes_clicks_but_not_keys_meant_for_another(home, screen):
+    start_weston(home, screen)
+    home.ok("hooks", "install")
+    home.spawn([CLIPPY], NATIVE)
+    until(home.client.is_running)
+    assert "no buddy" in home.ok("doctor", **NATIVE)
+
+    hook, _ = home.ask(bash("ls"))
+    x, y = until(lambda: allow_button(screen))
+    screen.xdotool(*PAST_DEAFNESS, "key", "a", "Tab", "b", "Tab", "space", "Return")  # it has taken the focus
+    screen.xdotool("mousemove", x + 60, y - 50, "click", 1, "type", "not now")
+    screen.xdotool("mousemove", x + 280, y, "click", 1)
+    assert decision_of(hook) == {"behavior": "deny", "message": "not now"}
+
+    until(lambda: not allow_button(screen))
+    hook, _ = home.ask(bash("pwd"))
+    x, y = until(lambda: allow_button(screen))
+    screen.xdotool(*PAST_DEAFNESS, "key", "Tab", "Tab", "Tab", "space")  # this would press Deny
+    screen.xdotool("mousemove", x + 60, y, "click", 1)
+    assert decision_of(hook) == {"behavior": "allow"}
