@@ -114,3 +114,9 @@ def test_a_test_card_comes_through_the_installed_hook_and_leaves_no_session(home
     home.client.answer(home.item("approval").id, Deny())
     assert "came back through the hook: deny" in sender.communicate()[0]
     assert home.client.snapshot().sessions == ()
+
+
+def test_a_byte_order_mark_is_named_as_the_reason_that_codex_loads_no_hook(home, codex):
+    file = codex.folder / "hooks.json"
+    file.write_text(file.read_text(), encoding="utf-8-sig")
+    assert "without BOM" in broken(home)["codex trust"]

@@ -1,5 +1,6 @@
 """Whether Codex will run our hooks, asked of Codex itself, and its settings that mean few requests."""
 
+import codecs
 import json
 import subprocess
 import threading
@@ -11,6 +12,7 @@ import msgspec
 
 from clippy.agents.codex.home import NAME, Home
 from clippy.agents.codex.server import CLIENT, Message
+from clippy.hooks.change import read_if_present
 from clippy.hooks.hook_file import HookFile
 from clippy.hooks.script import hook_command
 from clippy.model.findings import Finding, Level
@@ -63,6 +65,9 @@ def trust_findings(home: Home, file: HookFile, events: Sequence[str]) -> list[Fi
     commands = {hook_command(file.paths, NAME, event) for event in events}
     ours = [hook for hook in listing.hooks if hook.command in commands]
     if len(ours) < len(commands):
+        if (read_if_present(file.path) or b"").startswith(codecs.BOM_UTF8):
+            message = "hooks.json starts with a byte order mark, so Codex ignores the whole file"
+            return [Finding(Level.BROKEN, "trust", message, "Save it as UTF-8 without BOM.")]
         # Codex's own words may quote the file, so they stay out of a report that gets pasted.
         cure = "Start `codex` to read its warning: one key or hook type that it does not know disables the whole file."
         why = "it has a warning about hooks.json" if listing.warnings else "hooks may be switched off"

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from enum import Enum, auto
+from itertools import pairwise
 from pathlib import PurePath
 
 import psutil
@@ -14,11 +15,22 @@ class Runner(Enum):
     UNKNOWN = auto()
 
 
+_COMMANDS = {
+    "app-server": Runner.SERVER,
+    "exec": Runner.EXEC,
+    "e": Runner.EXEC,
+    "review": Runner.EXEC,
+    "resume": Runner.TERMINAL,
+    "fork": Runner.TERMINAL,
+}
+# A profile or a folder may well be called "review".
+_TAKE_A_VALUE = ("-p", "--profile", "-C", "--cd", "--add-dir", "-m", "--model")
+
+
 def runner_of(pid: int | None) -> Runner:
     with suppress(psutil.Error, ValueError):
         program, *arguments = psutil.Process(pid).cmdline() if pid else []
         if PurePath(program).name.startswith("codex"):
-            if "app-server" in arguments:
-                return Runner.SERVER
-            return Runner.EXEC if {"exec", "e", "review"} & set(arguments) else Runner.TERMINAL
+            words = (word for before, word in pairwise([program, *arguments]) if before not in _TAKE_A_VALUE)
+            return next((_COMMANDS[word] for word in words if word in _COMMANDS), Runner.TERMINAL)
     return Runner.UNKNOWN

@@ -46,7 +46,8 @@ def _fits(process: psutil.Process, sender: Sender, home: Home) -> bool:
             or "--no-daemon" in arguments
         ):
             return False
-        moved_to = next((value for flag, value in pairwise(arguments) if flag in ("-C", "--cd")), ".")
+        words = [part for each in arguments for part in (each.split("=", 1) if each.startswith("--cd=") else [each])]
+        moved_to = next((value for flag, value in pairwise(words) if flag in ("-C", "--cd")), ".")
         its_home = environment.get("CODEX_HOME") or Path(environment.get("HOME", "/"), ".codex")
         return Path(process.cwd(), moved_to).samefile(sender.folder) and home.folder.samefile(its_home)
     return False
