@@ -8,6 +8,7 @@ import pytest
 from clippy.model.answers import Deny
 from tests.kit.claude import blocks, use
 from tests.kit.codex import escalate
+from tests.kit.home import CLIPPY
 from tests.kit.payloads import captured
 from tests.kit.waiting import until
 
@@ -129,3 +130,34 @@ def test_codex_takes_words_through_its_queue_even_at_an_open_dialog(home, daemon
     assert home.ok("send", "my-app", "!" + AWKWARD) == "Delivered through the agent's own queue.\n"
     until(lambda: json.dumps("!" + AWKWARD) in json.dumps(codex.requests[-1]))
     assert not (home.project / "ran").exists()
+
+
+def test_invisible_characters_hide_no_command_and_spoil_no_receipt(home, claude, pane):
+    arrives_as = {
+        "\u200b!touch ran": "Message: !touch ran",
+        "\ufeff/clear": "Message: /clear",
+        "call \u202a555\u202c cafe\u0301 a\u200bb\u200e": "call 555 café ab",
+    }
+    for text, prompt in arrives_as.items():
+        at_rest(home)
+        done = home.run("send", "my-app", text)
+        assert (done.stdout, list(home.project.iterdir())) == ("Delivered by a paste into its pane.\n", [])
+        until(lambda: home.session().state == "done")
+        assert last_prompt(claude).strip() == prompt
+
+
+def test_two_messages_at_once_each_arrive_with_a_receipt_of_their_own(home, claude, pane):
+    at_rest(home)
+    sends = [home.spawn([CLIPPY, "send", "my-app", "go on"]) for _ in range(2)]
+    assert [send.communicate(timeout=40)[1] for send in sends] == ["", ""]
+    until(lambda: claude.requests and str(claude.requests[-1]["messages"]).count("go on") == 2)
+
+
+def test_a_session_that_has_moved_to_the_background_is_not_typed_at(home, claude, pane):
+    """The mark is set by hand, since the real move starts processes that outlive the pane."""
+    at_rest(home)
+    file = claude.config / "sessions" / f"{pane.process.pid}.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"parkedJobId": "c5155a60"}))
+    done = home.run("send", " My-App ", "my words")
+    assert (done.returncode, "goes on as session c5155a60" in done.stderr, claude.requests) == (1, True, [])
+    assert home.item("notice").card.detail == "my words"

@@ -61,6 +61,7 @@ class Ways:
     queue: Callable[[str], None] | None = None
     keyboard: Keyboard | None = None
     side_door: SideDoor | None = None
+    why_none: str = "this agent takes no messages from Clippy"
 
 
 class Listener(Protocol):

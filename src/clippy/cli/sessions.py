@@ -19,11 +19,12 @@ def send(session: str, text: str) -> None:
 
 
 def _session_id(client: Client, name: str) -> str:
+    name = name.strip() or name
     sessions, folded = client.snapshot().sessions, name.casefold()
     fitting = [each for each in sessions if each.id == name] or [
         each
         for each in sessions
-        if each.id.startswith(name) or folded in (each.project.casefold(), each.name.casefold())
+        if each.id.casefold().startswith(folded) or folded in (each.project.casefold(), each.name.casefold())
     ]
     if not fitting:
         raise ClippyError(f"No session is called {name}: `clippy status` lists them.")

@@ -28,18 +28,19 @@ class Courier:
     async def send(self, sender: Sender, words: str, *, unwatched: bool = False) -> str:
         """Say how it went. A failure keeps the words in the inbox, and so does a caveat if nobody awaits the result."""
         session_id = sender.session_id
-        receipt = self.hub.prompt_that(session_id, lambda prompt: routes.is_receipt(prompt, words))
-        try:
-            async with self._turns.setdefault(session_id, asyncio.Lock()):
+        # Until the receipt comes, a session still looks at rest, so the next message must wait for it.
+        async with self._turns.setdefault(session_id, asyncio.Lock()):
+            receipt = self.hub.prompt_that(session_id, lambda prompt: routes.is_receipt(prompt, words))
+            try:
                 was_at_rest = self.hub.desk.is_at_rest(session_id)
                 sent = await self._route(sender, words)
-            await asyncio.wait([receipt], timeout=RECEIPT_SECS if was_at_rest else BUSY_RECEIPT_SECS)
-            if was_at_rest and not receipt.done():
-                raise ClippyError(f"{UNCONFIRMED}. It went {sent.how}, and will not be sent again.")
-        except ClippyError as error:
-            receipt.cancel()
-            self.hub.alert(session_id, Notice(str(error), words, verbatim=True))
-            raise
+                await asyncio.wait([receipt], timeout=RECEIPT_SECS if was_at_rest else BUSY_RECEIPT_SECS)
+                if was_at_rest and not receipt.done():
+                    raise ClippyError(f"{UNCONFIRMED}. It went {sent.how}, and will not be sent again.")
+            except ClippyError as error:
+                receipt.cancel()
+                self.hub.alert(session_id, Notice(str(error), words, verbatim=True))
+                raise
         if receipt.done():
             told = f"Delivered {sent.how}. {sent.caveat}".strip()
         else:
@@ -62,8 +63,9 @@ class Courier:
             lambda: asyncio.run_coroutine_threadsafe(is_at_rest(), loop).result(),
             self.errands.script_runner(),
         )
+        listener = self.listeners[sender.agent]
         try:
-            return await asyncio.to_thread(routes.send, words, self.listeners[sender.agent].ways(sender), terminal)
+            return await asyncio.to_thread(lambda: routes.send(words, listener.ways(sender), terminal))
         except routes.NoRoute as why:
             instead = ""
             with suppress(ClippyError):

@@ -45,3 +45,10 @@ def one_line(text: str, limit: int = 1000) -> str:
 
 def as_json(arguments: Any) -> str:
     return json.dumps(arguments, indent=2, ensure_ascii=False)
+
+
+def legible(text: str) -> str:
+    """Only the letters, digits and signs: no spaces, accents or invisible characters. For comparing, not showing."""
+    apart = unicodedata.normalize("NFKD", text)
+    kept = (each for each in apart if unicodedata.category(each) not in ("Cc", "Cf", "Mn") and not each.isspace())
+    return re.sub("[\u115f\u1160]", "", "".join(kept))  # Hangul's blank fillers count as letters

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from clippy.agents.protocol import Keyboard, Ways
+from clippy.describe.text import legible
 from clippy.model import ClippyError
 from clippy.terminals.resolve import is_foreground, pane_of
 
@@ -36,7 +37,7 @@ class Terminal(NamedTuple):
 def cleaned(text: str) -> str:
     """Without the characters that could end a paste early or act as keys."""
     words = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", re.sub(r"\r\n?", "\n", text)).strip()
-    if not words:
+    if not legible(words):
         raise ClippyError("There is nothing to send: write something first.")
     if len(words) > MAX_CHARS:
         raise ClippyError(f"That is over {MAX_CHARS:,} characters: put it in a file, and send the file's name.")
@@ -44,8 +45,8 @@ def cleaned(text: str) -> str:
 
 
 def is_receipt(prompt: str, words: str) -> bool:
-    """An agent may wrap a paste in tags, and change its spacing."""
-    return "".join(words.split()) in "".join(prompt.split())
+    """An agent may wrap a paste in tags, change its spacing and accents' encoding, and drop what is invisible."""
+    return legible(words) in legible(prompt)
 
 
 def send(words: str, ways: Ways, terminal: Terminal) -> Sent:
@@ -66,7 +67,7 @@ def send(words: str, ways: Ways, terminal: Terminal) -> Sent:
             obstacles.append(str(obstacle).rstrip("."))
         else:
             return sent._replace(how=f"{sent.how}, since {obstacles[-1]}") if obstacles else sent
-    raise NoRoute(", and ".join(obstacles) or "this agent takes no messages from Clippy")
+    raise NoRoute(", and ".join(obstacles) or ways.why_none)
 
 
 def _paste(keyboard: Keyboard, terminal: Terminal, words: str) -> None:

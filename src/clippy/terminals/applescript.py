@@ -1,10 +1,13 @@
 """What the macOS backends share. Ids and text reach a script as its arguments, never as its source."""
 
+from dataclasses import dataclass
+from typing import ClassVar
+
 import msgspec
 
 from clippy.model import ClippyError, Frozen
 from clippy.model.places import NoAccess
-from clippy.terminals.backend import RunScript
+from clippy.terminals.backend import Pane, RunScript, Seat
 
 
 class Listed(Frozen, frozen=True, array_like=True):
@@ -61,11 +64,38 @@ def listing(run_script: RunScript, script: str) -> list[Listed]:
     return [msgspec.convert(row, Listed, strict=False) for row in rows]
 
 
-def absence(run_script: RunScript, script: str, id: str) -> str:
-    """Why a pane cannot be reached any more, or nothing."""
-    try:
-        return "" if any(each.id == id for each in listing(run_script, script)) else "The tab has closed."
-    except NoAccess:
-        raise
-    except (ClippyError, msgspec.ValidationError) as error:
-        return str(error)
+@dataclass(frozen=True)
+class ScriptedPane(Pane):
+    """A pane that its terminal's scripts list and select. Each terminal adds its own reading and typing."""
+
+    list_script: ClassVar[str]
+    select_script: ClassVar[str]
+    run_script: RunScript
+    id: str
+
+    @classmethod
+    def seat(cls, run_script: RunScript, fits: list[Listed]) -> Seat | None:
+        """None unless exactly one pane fits."""
+        if len(fits) != 1:
+            return None
+        listed, pane = fits[0], cls(run_script, fits[0].id)
+        return Seat(
+            select=pane.select,
+            pane=pane,
+            in_front=listed.in_front,
+            pane_title=listed.title,
+            window_title=listed.window_title,
+            window=listed.window or None,
+        )
+
+    def select(self) -> None:
+        self.run_script(self.select_script, [self.id])
+
+    def obstacle(self) -> str:
+        try:
+            present = {each.id for each in listing(self.run_script, self.list_script)}
+        except NoAccess:
+            raise
+        except (ClippyError, msgspec.ValidationError) as error:
+            return str(error)
+        return "" if self.id in present else "The tab has closed."

@@ -19,7 +19,7 @@ class Pane(Protocol):
     """One exact pane, reached without the keyboard. Failures raise `ClippyError`."""
 
     def read(self) -> str | None:
-        """The visible screen, with its SGR styles where the terminal gives them. None if it cannot be read."""
+        """The visible screen, with its SGR styles where the terminal gives them. None if it never can be read."""
 
     def obstacle(self) -> str:
         """Why nothing can be pasted now, or nothing."""

@@ -1,10 +1,9 @@
 """Ghostty 1.3 on macOS: selects and pastes by AppleScript, and cannot be read. On Linux only its window is found."""
 
 import os
-from dataclasses import dataclass
 
 from clippy.terminals import processes
-from clippy.terminals.applescript import Listed, absence, action_script, listing, listing_script
+from clippy.terminals.applescript import Listed, ScriptedPane, action_script, listing, listing_script
 from clippy.terminals.backend import Host, RunScript, Seat, pasteable
 
 BUNDLE = "com.mitchellh.ghostty"
@@ -45,19 +44,11 @@ PASTE = _in_terminal("input text payload to s")
 ENTER = _in_terminal('send key "enter" to s')
 
 
-@dataclass(frozen=True)
-class GhosttyPane:
-    run_script: RunScript
-    id: str
-
-    def select(self) -> None:
-        self.run_script(SELECT, [self.id])
+class GhosttyPane(ScriptedPane):
+    list_script, select_script = LIST, SELECT
 
     def read(self) -> str | None:
         return None
-
-    def obstacle(self) -> str:
-        return absence(self.run_script, LIST, self.id)
 
     def paste(self, text: str) -> None:
         self.run_script(PASTE, [self.id, pasteable(text)])
@@ -74,17 +65,7 @@ def find(host: Host, run_script: RunScript | None) -> Seat | None:
         fits = [each for each in terminals if each.tty == host.tty]
     else:
         fits = _by_folder(host, terminals)
-    match fits:
-        case [listed]:
-            pane = GhosttyPane(run_script, listed.id)
-            return Seat(
-                select=pane.select,
-                pane=pane,
-                in_front=listed.in_front,
-                pane_title=listed.title,
-                window_title=listed.window_title,
-            )
-    return None
+    return GhosttyPane.seat(run_script, fits)
 
 
 def _by_folder(host: Host, terminals: list[Listed]) -> list[Listed]:

@@ -1,10 +1,7 @@
 """iTerm2: selects, pastes, and reads without styles, by AppleScript."""
 
-from dataclasses import dataclass
-
 from clippy.model import ClippyError
-from clippy.model.places import NoAccess
-from clippy.terminals.applescript import absence, action_script, listing, listing_script
+from clippy.terminals.applescript import ScriptedPane, action_script, listing, listing_script
 from clippy.terminals.backend import Host, RunScript, Seat, bracketed
 
 BUNDLE = "com.googlecode.iterm2"
@@ -52,25 +49,14 @@ READ = _in_session("return ((rows of s) as text) & linefeed & (text of s)")
 WRITE = _in_session("tell s to write text payload newline no", 'return ""')
 
 
-@dataclass(frozen=True)
-class ITermPane:
-    run_script: RunScript
-    id: str
+class ITermPane(ScriptedPane):
+    list_script, select_script = LIST, SELECT
 
-    def select(self) -> None:
-        self.run_script(SELECT, [self.id])
-
-    def read(self) -> str | None:
-        try:
-            rows, _, text = self.run_script(READ, [self.id]).partition("\n")
-        except NoAccess:
-            raise
-        except ClippyError:
-            return None
-        return "\n".join(text.splitlines()[-int(rows) :]) if rows.isdecimal() else None  # it may give scrollback too
-
-    def obstacle(self) -> str:
-        return absence(self.run_script, LIST, self.id)
+    def read(self) -> str:
+        rows, _, text = self.run_script(READ, [self.id]).partition("\n")
+        if not rows.isdecimal():
+            raise ClippyError("iTerm2 did not give the tab's text.")
+        return "\n".join(text.splitlines()[-int(rows) :])  # it may give scrollback too
 
     def paste(self, text: str) -> None:
         self.run_script(WRITE, [self.id, bracketed(text)])  # `write` types, so the brackets are ours to add
@@ -85,15 +71,4 @@ def find(host: Host, run_script: RunScript | None) -> Seat | None:
     # A session that has ended stays open with its old tty, which a new session may have been given.
     given = host.variable("ITERM_SESSION_ID").partition(":")[2]
     fits = [each for each in listing(run_script, LIST) if host.tty and each.tty == host.tty]
-    match [each for each in fits if each.id == given] or fits:
-        case [listed]:
-            pane = ITermPane(run_script, listed.id)
-            return Seat(
-                select=pane.select,
-                pane=pane,
-                in_front=listed.in_front,
-                pane_title=listed.title,
-                window_title=listed.window_title,
-                window=listed.window,
-            )
-    return None
+    return ITermPane.seat(run_script, [each for each in fits if each.id == given] or fits)

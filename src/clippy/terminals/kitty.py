@@ -80,11 +80,8 @@ class KittyPane:
     def select(self) -> None:
         self._ask("focus-window")
 
-    def read(self) -> str | None:
-        try:
-            return self._ask("get-text", extent="screen", ansi=True)
-        except ClippyError:
-            return None
+    def read(self) -> str:
+        return self._ask("get-text", extent="screen", ansi=True)
 
     def obstacle(self) -> str:
         try:

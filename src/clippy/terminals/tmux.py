@@ -88,11 +88,8 @@ class TmuxPane:
     server: Server
     id: str
 
-    def read(self) -> str | None:
-        try:
-            return self.server.ask("capture-pane", "-ep", "-t", self.id)
-        except ClippyError:
-            return None
+    def read(self) -> str:
+        return self.server.ask("capture-pane", "-ep", "-t", self.id)
 
     def obstacle(self) -> str:
         variables = "\t".join(f"#{{{name}}}" for name in ("pane_id", *OBSTACLES))

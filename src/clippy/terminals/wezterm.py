@@ -57,11 +57,8 @@ class WezTermPane:
     def select(self) -> None:
         self._ask("activate-pane")
 
-    def read(self) -> str | None:
-        try:
-            return self._ask("get-text", "--escapes").replace("\r\n", "\n")
-        except ClippyError:
-            return None
+    def read(self) -> str:
+        return self._ask("get-text", "--escapes").replace("\r\n", "\n")
 
     def obstacle(self) -> str:
         try:

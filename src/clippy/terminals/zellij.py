@@ -56,11 +56,8 @@ class ZellijPane:
     def select(self) -> None:
         self.session.ask("focus-pane-id", self.id)
 
-    def read(self) -> str | None:
-        try:
-            return self.session.ask("dump-screen", "--pane-id", self.id, "--ansi")
-        except ClippyError:
-            return None
+    def read(self) -> str:
+        return self.session.ask("dump-screen", "--pane-id", self.id, "--ansi")
 
     def obstacle(self) -> str:
         try:

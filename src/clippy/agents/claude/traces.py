@@ -28,6 +28,7 @@ class Status(msgspec.Struct, rename="camel"):
     status: str
     status_updated_at: float | None = None
     messaging_socket_path: str | None = None
+    parked_job_id: str | None = None
 
 
 class _Block(msgspec.Struct):

@@ -7,6 +7,7 @@ from functools import partial
 
 from clippy.agents.claude.traces import read_status
 from clippy.agents.protocol import Keyboard, SideDoor, Ways
+from clippy.describe.text import legible
 from clippy.model import ClippyError
 from clippy.model.events import Sender
 
@@ -14,10 +15,15 @@ CAVEAT = "The model reads it as a message from another session, and not as yours
 _STYLE = re.compile(r"\x1b\[[\d;:]*m")
 # A suggestion is dim, and the cursor inverts its first letter.
 _SUGGESTION = re.compile(r"(?:\x1b\[7m.(?:\x1b\[[\d;]*m)*?)?\x1b\[(?:0;)?2m[^\x1b]*")
+# At one of these marks, Claude Code takes Enter to mean "clean the box", and submits nothing.
+_BALKED_AT = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\u115f\u1160\u3164\uffa0]")
 _EXIT_WORDS = ("exit", "quit", ":q", ":q!", ":wq", ":wq!")
 
 
 def ways_to(sender: Sender) -> Ways:
+    if (status := read_status(sender)) and status.parked_job_id:
+        # Its pane now shows the list of agents, or any one of them, and its socket gives no receipt.
+        return Ways(why_none=f"it has moved to the background, and goes on as session {status.parked_job_id}")
     keyboard = Keyboard(partial(_why_not_now, sender), why_not_on_screen, as_words)
     return Ways(keyboard=keyboard, side_door=SideDoor(partial(_post, sender), CAVEAT))
 
@@ -45,7 +51,9 @@ def why_not_on_screen(screen: str, pasted: bool) -> str:
 
 def as_words(text: str) -> str:
     """Even after a space, a slash is a command. A last space keeps Enter from a backslash or a completion."""
-    is_command = text.startswith(("/", "!", "#", "&", "?")) or text.lower() in _EXIT_WORDS
+    text = _BALKED_AT.sub("", text)
+    seen = legible(text)  # it drops invisible characters before it looks for a command
+    is_command = seen.startswith(("/", "!", "#", "&", "?")) or seen.lower() in _EXIT_WORDS
     return f"{'Message: ' * is_command}{text} "
 
 
