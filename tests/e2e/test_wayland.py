@@ -17,8 +17,7 @@ def start_weston(home, screen):
     options = ["--backend=x11-backend.so", "--use-pixman", "--no-config", "--width=1000", "--height=800"]
     screen.start(require("weston"), *options, f"--socket={NATIVE['WAYLAND_DISPLAY']}")
     until((runtime / NATIVE["WAYLAND_DISPLAY"]).exists)
-    # An openbox that has only just started leaves a new window unmapped until it gets some other event.
-    until(lambda: screen.xdotool("set_desktop", 0, "getactivewindow", check=False))
+    until(lambda: screen.xdotool("getactivewindow", check=False))
 
 
 def allow_button(screen):

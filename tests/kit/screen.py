@@ -34,7 +34,9 @@ class Screen:
         )
         self.name = home.env["DISPLAY"] = f":{self.server.stdout.readline().strip()}"
         self.start(require("openbox"))
-        until(lambda: self.xdotool("get_num_desktops", check=False))
+        # openbox announces itself before it handles events, and a window opened in between can stay unmapped.
+        for desktop in "10":
+            until(lambda: self.xdotool("set_desktop", desktop, "get_desktop", check=False) == desktop)  # noqa: B023
         with self.connect() as display:
             root = display.screen().root
             wallpaper = root.create_pixmap(1, 1, 24)
