@@ -1,7 +1,7 @@
 """Blocking calls to the daemon. Each raises ClippyError with a line that can be shown."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import takewhile
 from typing import BinaryIO, Literal, TypeVar
@@ -80,6 +80,10 @@ class Client:
     def put_first(self, session_id: str) -> str:
         """Make this the buddy who wears his project's character, and give the project's name."""
         return self._call("POST", "/put-first", str, session_id)
+
+    def configure(self, changes: Mapping[str, object]) -> None:
+        """Merge nested changes into the settings and their file, all or none. None removes a key."""
+        self._call("POST", "/settings", object, changes)
 
     def focus(self, session_id: str) -> str:
         return self._call("POST", "/focus", str, session_id, timeout=LONG_TIMEOUT_SECS)

@@ -21,6 +21,7 @@ from clippy.daemon.hub import Hub
 from clippy.daemon.lookout import Lookout
 from clippy.daemon.patrol import Patrol
 from clippy.daemon.port_door import port_app
+from clippy.daemon.steward import Steward
 from clippy.hooks.script import place_script
 from clippy.model import ClippyError
 from clippy.model.findings import Finding, Level
@@ -65,6 +66,7 @@ async def _serve(paths: Paths, port: int) -> None:
     guide = Guide(hub, listeners, errands)
     courier = Courier(hub, listeners, guide, errands)
 
+    steward = Steward(hub, paths.settings)
     historian = Historian(hub, paths)
     await historian.restore()
 
@@ -86,10 +88,12 @@ async def _serve(paths: Paths, port: int) -> None:
                 cure = "Only the original app's hooks need it: quit whatever has it, or set CLIPPY_PORT."
                 port_finding = Finding(Level.NOTE, "port", message, cure)
                 log.warning(port_finding.sentence)
+        control = ControlDoor(hub, paths, port_finding, errands, guide, courier, historian).app()
+        control.add_routes(steward.routes())
         # The control socket comes last: once it answers, everything is ready.
         for path, app in (
             (paths.hook_socket, hook_door.app("socket")),
-            (paths.control_socket, ControlDoor(hub, paths, port_finding, errands, guide, courier, historian).app()),
+            (paths.control_socket, control),
         ):
             await web.UnixSite(await runner(app), path, backlog=1024).start()
             closing.callback(path.unlink, missing_ok=True)

@@ -2,39 +2,112 @@
 
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, get_args, get_origin
 
 import msgspec
 
+from clippy.model import ClippyError
 from clippy.model.settings import Settings
 
 VERSION = 1
+MAX_BYTES = 1 << 20
 VARIABLES = {"CLIPPY_APPROVAL_HOLD_SECS": "approval_hold_secs", "CLIPPY_QUESTION_HOLD_SECS": "question_hold_secs"}
 
 
-def load_settings(path: Path, environ: Mapping[str, str]) -> tuple[Settings, list[str]]:
-    """The settings, and a line for each problem found."""
+class Unreadable(ClippyError):
+    pass
+
+
+def load_settings(
+    path: Path, environ: Mapping[str, str], running: Settings | None = None
+) -> tuple[Settings, list[str]]:
+    """The settings, and a line for each problem found. While the file cannot be read, the running ones stay."""
     problems = []
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
+        _, table = read_file(path)
+    except Unreadable as error:
+        if running:
+            return running, [f"{error}. Until it is mended, the settings stay as they were."]
         table = {}
-    except (OSError, ValueError) as error:
-        table = {}
-        problems.append(f"{path} cannot be read, so the defaults apply: {error}")
-    if str(version := table.pop("version", VERSION)) != str(VERSION):
+        problems.append(f"{error}. Until it is mended, the defaults apply.")
+    if not is_known(version := take_version(table)):
         problems.append(f"{path} has version {version!r}, and this Clippy knows {VERSION}: reading what it can.")
 
-    given = [(f"{path}: {key}", key.lower().replace("-", "_"), value) for key, value in table.items()]
-    given += [(name, key, environ[name].strip()) for name, key in VARIABLES.items() if environ.get(name)]
-    types = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+    faults: list[str] = []
+    values = salvage(table, Settings, "", faults)
+    problems += (f"{path}: {fault}" for fault in faults)
+    for name, key in VARIABLES.items():
+        if text := environ.get(name, "").strip():
+            faults = []
+            values |= salvage({key: text}, Settings, "", faults)
+            problems += (name + fault.removeprefix(key) for fault in faults)
+    return Settings(**values), problems
+
+
+def read_file(path: Path) -> tuple[str, dict[str, Any]]:
+    """The text, with its BOM and line ends, and the table in it. A missing file reads as an empty one."""
+    try:
+        with path.open("rb") as file:
+            if len(content := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+                raise ValueError("it is larger than 1 MiB")
+        text = content.decode()
+        return text, tomllib.loads(text.removeprefix("\ufeff"))
+    except FileNotFoundError:
+        return "", {}
+    except (OSError, ValueError, RecursionError) as error:
+        cause = "it is not UTF-8" if isinstance(error, UnicodeError) else getattr(error, "strerror", error)
+        raise Unreadable(f"{path} cannot be read: {cause}") from None
+
+
+def take_version(table: dict[str, Any]) -> object:
+    return next((table.pop(key) for key in list(table) if plain(key) == "version"), VERSION)
+
+
+def is_known(version: object) -> bool:
+    return str(version).strip() == str(VERSION)
+
+
+def plain(key: str) -> str:
+    return key.strip().lower().replace("-", "_")
+
+
+def is_table(shape: Any) -> bool:
+    return get_origin(shape) is dict or (isinstance(shape, type) and issubclass(shape, msgspec.Struct))
+
+
+def member(shape: Any, key: str) -> tuple[str, Any]:
+    """A key's proper name and its type, which is None if there is no such setting."""
+    if get_origin(shape) is dict:
+        keys, values = get_args(shape)
+        if keys is str:  # a name of the person's own, such as a project's
+            return key, values
+        try:
+            return msgspec.convert(plain(key), keys), values
+        except msgspec.ValidationError:
+            return key, None
+    return plain(key), next((field.type for field in msgspec.structs.fields(shape) if field.name == plain(key)), None)
+
+
+def salvage(table: Mapping[str, object], shape: Any, prefix: str, faults: list[str]) -> dict[str, Any]:
+    """The good values of a table, at any depth. Each bad one adds a line to `faults`, and loses only itself."""
     values = {}
-    for place, key, value in given:
-        if key not in types:
-            problems.append(f"{place} is not a setting, and is ignored.")
+    for key, value in table.items():
+        name, inner = member(shape, key)
+        if inner is None:
+            faults.append(f"{prefix}{key} is not a setting.")
             continue
         try:
-            values[key] = msgspec.convert(value.lower() if isinstance(value, str) else value, types[key], strict=False)
+            nested = is_table(inner) and isinstance(value, dict)
+            values[name] = _convert(salvage(value, inner, f"{prefix}{key}.", faults) if nested else value, inner)  # type: ignore[arg-type]
         except msgspec.ValidationError as error:
-            problems.append(f"{place} = {value!r} is ignored: {error}.")
-    return Settings(**values), problems
+            faults.append(f"{prefix}{key} = {value!r:.60} is ignored: {error}.")
+    return values
+
+
+def _convert(value: object, shape: Any) -> Any:
+    if isinstance(value, str):
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(value.strip().lower(), shape, strict=False)
+    return msgspec.convert(value, shape, strict=False)
