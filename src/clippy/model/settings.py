@@ -7,6 +7,8 @@ from clippy.model import Frozen
 Seconds = Annotated[float, Meta(gt=0, le=86_000)]  # hooks time out after a day
 Budget = Annotated[int, Meta(ge=0)]  # in tokens; 0 is none
 Size = Literal["xs", "s", "m", "l"]
+Cue = Literal["chime", "boing", "knock", "bubbles"]
+KeyAction = Literal["focus", "next", "allow", "deny", "terminal"]
 DEFAULT_CHARACTER = "paperclip"
 
 
@@ -15,6 +17,16 @@ class Outfit(Frozen, frozen=True):
 
     character: str = ""
     size: Size | Literal[""] = ""
+
+
+class Bindings(Frozen, frozen=True):
+    """A combination for each `KeyAction`; an empty one is unbound. Desktops and terminals use fewer modifiers."""
+
+    focus: str = "ctrl+alt+super+c"
+    next: str = "ctrl+alt+super+n"
+    allow: str = ""  # a key that the person never chose, pressed for another program's sake, must not run a command
+    deny: str = "ctrl+alt+super+d"
+    terminal: str = "ctrl+alt+super+t"
 
 
 class Settings(Frozen, frozen=True):
@@ -37,6 +49,9 @@ class Settings(Frozen, frozen=True):
     week_budget: Budget = 0
     family_week_budget: Budget = 0
     theme: Literal["system", "light", "dark"] = "system"
+    sound: Cue | Literal[""] = ""
+    notifications: bool = True
+    hotkeys: Bindings = Bindings()
     one_for_all: bool = False
     character: str = DEFAULT_CHARACTER
     size: Size = "m"

@@ -2,6 +2,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QRegion
 from PySide6.QtWidgets import QWidget
 
+from clippy.desktop.platform.keys import Keys
 from clippy.desktop.platform.windows import Windows
 
 
@@ -17,6 +18,7 @@ class Platform(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.windows = Windows()
+        self.keys = Keys()
 
     def keep_on_top(self, window: QWidget) -> None:
         window.raise_()

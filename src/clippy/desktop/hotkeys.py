@@ -1,0 +1,92 @@
+"""Global hotkeys: which combination does what, and why one does not work."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+
+from clippy.desktop.platform.keys import Combination, Keys
+from clippy.model import ClippyError
+from clippy.model.settings import Bindings, KeyAction
+
+ACTIONS: dict[KeyAction, str] = {
+    "focus": "Give the card the keyboard",
+    "next": "Next request",
+    "allow": "Allow",
+    "deny": "Deny",
+    "terminal": "Go to the terminal",
+}
+
+
+def command_for(action: KeyAction) -> str:
+    """To bind in the desktop's own settings, on Wayland. The path is whole, since a compositor's PATH is short."""
+    script = shutil.which("clippy", path=Path(sys.executable).parent) or shutil.which("clippy") or "clippy"
+    return shlex.join([script, "key", action])
+
+
+def combination_of(event: QKeyEvent) -> str:
+    """A key press as the settings spell it, or nothing while only modifiers are down. Raises ClippyError."""
+    if event.key() in (Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Shift, Qt.Key.Key_Meta, Qt.Key.Key_Super_L):
+        return ""
+    words = QKeySequence(event.keyCombination()).toString().split("+")
+    swapped = {"Ctrl": "super", "Meta": "ctrl"} if sys.platform == "darwin" else {}  # Qt calls Command Ctrl
+    return str(Combination.parse("+".join(swapped.get(word, word) for word in words)))
+
+
+class Hotkeys(QObject):
+    pressed = Signal(str)  # a KeyAction
+    problems_changed = Signal()
+
+    def __init__(self, keys: Keys) -> None:
+        super().__init__()
+        self.problems: dict[KeyAction, str] = {}
+        self._keys = keys
+        self._bindings: Bindings | None = None
+        self._actions: dict[Combination, KeyAction] = {}
+        self._paused = False
+        keys.pressed.connect(self._hear)
+        keys.layout_changed.connect(self._grab)
+
+    @property
+    def needs_commands(self) -> bool:
+        return not self._keys.everywhere
+
+    def bind(self, bindings: Bindings) -> None:
+        if bindings != self._bindings:
+            self._bindings = bindings
+            self._grab()
+
+    def pause(self, paused: bool) -> None:
+        """While a combination is being recorded, it must reach the window and do nothing."""
+        self._paused = paused
+        self._grab()
+
+    def _grab(self) -> None:
+        self._keys.release_all()
+        self._actions = {}
+        if self._paused or self._bindings is None:
+            return
+        problems: dict[KeyAction, str] = {}
+        # Allow comes last, so that a combination given twice never approves.
+        for action in sorted(ACTIONS, key=lambda action: action == "allow"):
+            if text := getattr(self._bindings, action).strip():
+                try:
+                    self._take(Combination.parse(text), action)
+                except ClippyError as error:
+                    problems[action] = str(error)
+        if problems != self.problems:
+            self.problems = problems
+            self.problems_changed.emit()
+
+    def _take(self, combination: Combination, action: KeyAction) -> None:
+        if other := self._actions.get(combination):
+            raise ClippyError(f"Already taken by “{ACTIONS[other]}”: pick another combination.")
+        self._keys.grab(combination)
+        self._actions[combination] = action
+
+    def _hear(self, combination: Combination) -> None:
+        if action := self._actions.get(combination):
+            self.pressed.emit(action)

@@ -1,0 +1,84 @@
+"""The cues, worked out from a few numbers each and handed to the system's player."""
+
+import io
+import math
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+from clippy.model import ClippyError
+
+RATE = 22_050
+PEAK = 0.4  # of full scale
+ATTACK_SECS = 0.004  # any shorter clicks
+PLAYERS = ("afplay", "paplay", "pw-play", "aplay")
+PLAYER_TIMEOUT_SECS = 10
+
+
+class Note(NamedTuple):
+    start: float
+    secs: float
+    hertz: float
+    overtones: tuple[tuple[float, float], ...] = ()  # each a multiple of the pitch, and its strength
+    glide: float = 0  # in octaves, over the whole note
+    wobble: float = 0  # in octaves
+
+
+BELL, WOOD = ((2, 0.25), (3, 0.08)), ((2.3, 0.5), (3.9, 0.2))
+TUNES = {
+    "chime": (Note(0, 0.6, 784, BELL), Note(0.13, 0.8, 1175, BELL)),
+    "boing": (Note(0, 0.6, 220, BELL, glide=1.2, wobble=0.16),),
+    "knock": (Note(0, 0.1, 520, WOOD), Note(0.14, 0.12, 465, WOOD)),
+    "bubbles": tuple(Note(0.09 * n, 0.14, hertz, glide=1.3) for n, hertz in enumerate((392, 494, 659))),
+}
+CUES = {name: name.capitalize() for name in TUNES}  # with their labels
+
+
+def wav_of(cue: str) -> bytes:
+    import wave
+
+    samples = [0.0] * round(RATE * (max(note.start + note.secs for note in TUNES[cue]) + 0.05))
+    for note in TUNES[cue]:
+        phase, first, length = 0.0, round(note.start * RATE), round(note.secs * RATE)
+        for n in range(length):
+            secs, part = n / RATE, n / length
+            bend = note.glide * part + note.wobble * math.sin(math.tau * 14 * secs)
+            phase += math.tau * note.hertz * 2**bend / RATE
+            tone = math.sin(phase) + sum(strength * math.sin(phase * times) for times, strength in note.overtones)
+            samples[first + n] += tone * min(1, secs / ATTACK_SECS) * (1 - part) * math.exp(-3.5 * part)
+    gain = PEAK * 32_767 / max(map(abs, samples))
+    with wave.open(content := io.BytesIO(), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes(b"".join(round(each * gain).to_bytes(2, sys.byteorder, signed=True) for each in samples))
+    return content.getvalue()
+
+
+def find_players() -> list[str]:
+    if not (found := [path for name in PLAYERS if (path := shutil.which(name))]):
+        raise ClippyError("No sound can be played: install paplay, pw-play or aplay.")
+    return found
+
+
+def play(cue: str, failed: Callable[[str], object] = lambda _: None) -> None:
+    """Returns at once. Raises ClippyError if there is no player; if none works, another thread tells `failed`."""
+    if cue:
+        threading.Thread(target=_play, args=(cue, find_players(), failed), daemon=True).start()
+
+
+def _play(cue: str, players: list[str], failed: Callable[[str], object]) -> None:
+    import tempfile
+
+    try:
+        with tempfile.NamedTemporaryFile(prefix="clippy-", suffix=".wav", buffering=0) as file:
+            file.write(wav_of(cue))
+            for player in players:  # one may be installed with no sound server behind it
+                done = subprocess.run([player, file.name], input=b"", capture_output=True, timeout=PLAYER_TIMEOUT_SECS)
+                if done.returncode == 0:
+                    return
+        why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit {done.returncode}"
+        failed(f"No sound could be played ({player}: {why}): check your sound output.")
+    except (OSError, subprocess.TimeoutExpired) as error:
+        failed(f"No sound could be played: {error}.")
