@@ -3,6 +3,7 @@ from collections.abc import Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from clippy.agents.meters import Meter
 from clippy.hooks.change import Change, HookStatus
 from clippy.model.answers import Decision
 from clippy.model.events import Event, Request, Sender, Sighting
@@ -111,10 +112,14 @@ class Agent(Protocol):
     name: str
     label: str
     shell_variables: tuple[str, ...]  # set by the agent in its own shell tool
+    families: tuple[str, ...]  # the models whose week is shown apart
 
     def setup(self, paths: Paths) -> Setup: ...
 
     def listener(self, host: Host, paths: Paths) -> Listener: ...
+
+    def meter(self, paths: Paths) -> Meter | None:
+        """None if its spend is not counted."""
 
     def allowances(self, paths: Paths) -> tuple[Allowance, ...]:
         """The latest readings of the plan's limits, some perhaps out of date. Blocks briefly, and needs no daemon."""

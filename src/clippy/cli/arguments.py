@@ -88,6 +88,8 @@ def parser() -> ArgumentParser:
     flag(log, "--json", "print JSON")
     flag(log, "--clear", "delete the whole history")
 
+    flag(command("usage", "usage:usage", "show the tokens spent in five hours and a week"), "--json", "print JSON")
+
     flag(command("doctor", "doctor:doctor", "check the whole set-up, and say how to mend it"), "--json", "print JSON")
 
     demo = command("demo", "demo:demo", "play a session in a throwaway home, with no agent and no install")

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from clippy.agents.offers import accept_offer, setup_offers
 from clippy.agents.registry import agent_named
+from clippy.daemon.accountant import Accountant
 from clippy.daemon.bodies import MAX_BYTES
 from clippy.daemon.buddy_routes import buddy_routes
 from clippy.daemon.courier import Courier
@@ -39,6 +40,7 @@ class ControlDoor:
     guide: Guide
     courier: Courier
     historian: Historian
+    accountant: Accountant
 
     def app(self) -> web.Application:
         app = web.Application(middlewares=[_explain], client_max_size=MAX_BYTES)
@@ -57,6 +59,7 @@ class ControlDoor:
                 web.post("/setup", self.accept),
                 web.post("/test-card", self.test_card),
                 web.get("/day", self.day),
+                web.get("/usage", self.usage),
                 web.get("/port", self.port),
                 web.post("/quit", self.quit),
             ]
@@ -145,6 +148,9 @@ class ControlDoor:
 
     async def day(self, _: web.Request) -> web.Response:
         return _json(await self.historian.day())
+
+    async def usage(self, _: web.Request) -> web.Response:
+        return _json(await self.accountant.usage())
 
     async def port(self, _: web.Request) -> web.Response:
         return _json(self.port_finding)

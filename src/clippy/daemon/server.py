@@ -11,6 +11,7 @@ from aiohttp import web
 
 from clippy.agents.registry import AGENTS
 from clippy.buddies import cast
+from clippy.daemon.accountant import Accountant
 from clippy.daemon.control_door import ControlDoor
 from clippy.daemon.courier import Courier
 from clippy.daemon.errands import Errands
@@ -67,6 +68,7 @@ async def _serve(paths: Paths, port: int) -> None:
     courier = Courier(hub, listeners, guide, errands)
 
     steward = Steward(hub, paths.settings)
+    accountant = Accountant(hub, paths)
     historian = Historian(hub, paths)
     await historian.restore()
 
@@ -88,7 +90,7 @@ async def _serve(paths: Paths, port: int) -> None:
                 cure = "Only the original app's hooks need it: quit whatever has it, or set CLIPPY_PORT."
                 port_finding = Finding(Level.NOTE, "port", message, cure)
                 log.warning(port_finding.sentence)
-        control = ControlDoor(hub, paths, port_finding, errands, guide, courier, historian).app()
+        control = ControlDoor(hub, paths, port_finding, errands, guide, courier, historian, accountant).app()
         control.add_routes(steward.routes())
         # The control socket comes last: once it answers, everything is ready.
         for path, app in (
@@ -101,6 +103,7 @@ async def _serve(paths: Paths, port: int) -> None:
 
         async with asyncio.TaskGroup() as tasks:
             rounds = [tasks.create_task(each.run()) for each in (Patrol(hub, listeners), Lookout(hub, guide, errands))]
+            rounds.append(tasks.create_task(accountant.run()))
             tasks.create_task(historian.run())
             await hub.stopping.wait()
             errands.stop()

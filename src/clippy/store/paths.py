@@ -80,6 +80,14 @@ class Paths(NamedTuple):
         return self.data / "spots.json"
 
     @property
+    def usage(self) -> Path:
+        return self.data / "usage"
+
+    @property
+    def usage_places(self) -> Path:
+        return self.data / "transcripts.json"
+
+    @property
     def backups(self) -> Path:
         return self.data / "backups"
 

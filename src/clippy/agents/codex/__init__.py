@@ -8,6 +8,7 @@ from clippy.agents.codex.gauges import allowances
 from clippy.agents.codex.home import LABEL, NAME, Home
 from clippy.agents.codex.listener import CodexListener
 from clippy.agents.codex.setup import CodexSetup
+from clippy.agents.meters import Meter
 from clippy.agents.protocol import Host, Listener, Setup
 from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
@@ -17,12 +18,18 @@ class Codex:
     name = NAME
     label = LABEL
     shell_variables: tuple[str, ...] = ("CODEX_THREAD_ID", "CODEX_TOOL_CALL_ID")
+    families: tuple[str, ...] = ()
 
     def setup(self, paths: Paths) -> Setup:
         return CodexSetup(paths)
 
     def listener(self, host: Host, paths: Paths) -> Listener:
         return CodexListener(host, paths)
+
+    def meter(self, paths: Paths) -> Meter | None:
+        from clippy.agents.codex.meter import CodexMeter
+
+        return CodexMeter(paths)
 
     def allowances(self, paths: Paths) -> tuple[Allowance, ...]:
         return allowances(Home.find(paths).folder)

@@ -1,0 +1,78 @@
+"""Answers for usage through a worker process, so that no scan holds this one's GIL or stays in its memory."""
+
+import asyncio
+import logging
+import sys
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from clippy.agents.registry import AGENTS
+from clippy.daemon.hub import Hub
+from clippy.model import ClippyError
+from clippy.model.usage import Usage
+from clippy.store.paths import Paths
+from clippy.usage.places import remember_places
+
+LONGEST_REPLY_BYTES = 16 * 1024 * 1024
+
+
+class Accountant:
+    def __init__(self, hub: Hub, paths: Paths) -> None:
+        self.hub, self.paths = hub, paths
+        self._worker: Process | None = None
+        self._turn = asyncio.Lock()
+
+    async def usage(self) -> Usage:
+        # A caller that hangs up must not leave its reply in the pipe for the next.
+        return await asyncio.shield(self.hub.spawn(self._ask()))
+
+    async def run(self) -> None:
+        """Notes where each new session's transcript is, since the session may be gone before anybody looks."""
+        noted: set[tuple[str, str]] = set()
+        try:
+            with self.hub.following() as changed:
+                while await changed.wait():
+                    changed.clear()
+                    current = {(sender.agent, sender.transcript) for sender in self.hub.desk.senders()}
+                    for agent, transcript in current - noted:
+                        if transcript.startswith("/"):
+                            await asyncio.to_thread(self._note, agent, Path(transcript))
+                    noted = current
+        finally:
+            if self._worker:
+                with suppress(ProcessLookupError):
+                    self._worker.kill()
+                await self._worker.wait()
+
+    def _note(self, agent: str, transcript: Path) -> None:
+        try:
+            if meter := AGENTS[agent].meter(self.paths):
+                remember_places(self.paths, agent, [str(place) for place in meter.places_of(transcript)])
+        except (OSError, ValueError) as error:
+            logging.getLogger("clippy").warning("A transcript's place could not be noted: %s", error)
+
+    async def _ask(self) -> Usage:
+        async with self._turn:
+            line = await self._exchange()
+            if not line:  # there was none, or it has left for want of questions
+                command = sys.executable, "-P", "-m", "clippy.usage.worker", *self.paths
+                self._worker = await asyncio.create_subprocess_exec(
+                    *command, stdin=PIPE, stdout=PIPE, limit=LONGEST_REPLY_BYTES, start_new_session=True
+                )
+                line = await self._exchange()
+        if not line:
+            raise ClippyError("Usage could not be counted: `clippy usage` shows why.")
+        reply: Usage | str = msgspec.json.decode(line, type=Usage | str)
+        if isinstance(reply, str):
+            raise ClippyError(reply)
+        return reply
+
+    async def _exchange(self) -> bytes:
+        worker = self._worker
+        if not (worker and worker.returncode is None and worker.stdin and worker.stdout):
+            return b""
+        worker.stdin.write(b"\n")
+        return await worker.stdout.readline()
