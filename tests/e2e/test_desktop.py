@@ -43,7 +43,7 @@ def test_he_waves_at_the_bottom_right_at_every_start_and_a_second_start_shows_th
     assert max(desktop.size[0] - left - width, desktop.size[1] - top - height) < 20
     desktop.wait(lambda state: not state["buddies"])
     assert "already running" in home.ok()
-    desktop.wait(lambda state: [each["pose"] for each in state["buddies"]] == ["wave"])
+    desktop.buddy(pose="wave")
 
 
 def test_a_first_start_offers_the_install_and_edits_only_when_asked(home, screen):
@@ -197,8 +197,7 @@ def test_no_black_corners_as_a_compositor_comes_and_goes(home, scale, name, them
 
 def test_the_tray_counts_and_quits(home, screen):
     home.ok("hooks", "install")
-    screen.start(require("trayer"), "--edge", "top", "--align", "left", "--widthtype", "request", "--height", "40")
-    screen.xdotool("search", "--sync", "--onlyvisible", "--class", "trayer")
+    screen.start_tray()
     screen.start_clippy()
     hook, _ = home.ask(bash("ls"))
     screen.wait(lambda state: "1 waiting" in state["tray"])

@@ -45,6 +45,7 @@ def test_feedback_and_chat_become_prompts_without_the_focus_moving(home, screen,
 
     screen.wait(lambda state: "“Add tests too”" in state["widgets"] and "Looks good" in state["widgets"])
     screen.touch("click", 3)
+    screen.choose("Chat")
     screen.write("Message", "And docs")
     screen.click("Close")
     screen.find("Looks good")

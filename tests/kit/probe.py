@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from clippy.cli import main
 from clippy.desktop.app import Desktop
@@ -21,6 +21,13 @@ def box(widget):
 def named(parent):
     widgets = parent.findChildren(QWidget)
     return {each.accessibleName(): box(each) for each in widgets if each.isVisible() and each.accessibleName()}
+
+
+def menu_items(menu):
+    if isinstance(menu, QMenu) and menu.isVisible():
+        for action in filter(lambda each: each.text() and each.isEnabled(), menu.actions()):
+            middle = menu.mapToGlobal(menu.actionGeometry(action).center())
+            yield action.text(), {"at": [middle.x(), middle.y()], "checked": action.isChecked()}
 
 
 def describe(buddy):
@@ -51,7 +58,7 @@ def report(desktop):
         ],
         "tray": desktop.tray.toolTip(),
         "clipboard": QApplication.clipboard().text(),
-        "menu": desktop.tray.menu.isVisible(),
+        "menu": {name: item for menu in QApplication.topLevelWidgets() for name, item in menu_items(menu)},
         "composited": desktop.platform.composited,
     }
     draft = Path(os.environ["HOME"], "probe.tmp")

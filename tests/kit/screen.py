@@ -119,6 +119,20 @@ class Screen:
         """Point at a solid part of a buddy, and go on with more of xdotool's commands."""
         self.xdotool("mousemove", *self.buddy(**looking)["solid"], *actions)
 
+    def choose(self, *labels):
+        """Click through the open menu. A label may be just the start of one."""
+        for label in labels:
+            item = self.wait(
+                lambda s, start=label: next((v for k, v in s["menu"].items() if k.startswith(start)), None)
+            )
+            x, y = item["at"]
+            self.xdotool("mousemove", x - 9, y, "mousemove", x, y, "click", 1)
+        self.wait(lambda state: not state["menu"])
+
+    def start_tray(self):
+        self.start(require("trayer"), "--edge", "top", "--align", "left", "--widthtype", "request", "--height", "40")
+        self.xdotool("search", "--sync", "--onlyvisible", "--class", "trayer")
+
     def use_bar(self, name, **looking):
         self.touch(**looking)
         left, top, width, height = until(lambda: self.buddy(**looking)["bar"].get(name))

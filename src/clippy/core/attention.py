@@ -28,6 +28,7 @@ class Attention:
         if record := self.board.records.get(session_id):
             record.pinned |= keep
             record.perches += perch
+            record.shown_at = now
             for entry in self.board.inbox.of(session_id, lambda e: e.listed and e.tucked):
                 self.board.nudge(entry, now, asked_for=True)
 

@@ -120,8 +120,8 @@ class Desk:
     def arrive(self, session_id: str, now: float, *, stay: bool, sure: bool) -> None:
         """The person was taken to a session: to stay, or to answer a request that they sent there."""
         if record := self._records.get(session_id):
-            record.pinned |= stay
-            record.perches += stay
+            if stay:
+                record.pinned, record.perches, record.shown_at = True, record.perches + 1, now
             record.pointing_until = record.pointing_until if stay else now + POINTING_SECS
             record.unsure_until = 0 if sure else now + FLOURISH_SECS
 

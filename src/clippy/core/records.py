@@ -73,6 +73,7 @@ class Record:
     prompts: int = 0
     was_away: bool = False
     pinned: bool = False
+    shown_at: float = 0
     perches: int = 0
     seat: int = 0  # among its project's sessions
     turn: int = 0  # how far down the cast his character is from the project's choice

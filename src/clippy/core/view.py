@@ -54,5 +54,6 @@ def view(record: Record, board: Board, now: float) -> Session:
         context=record.context,
         outfit=outfit_of(record, board.settings, board.cast),
         seat=record.seat,
+        shown_at=record.shown_at,
         perches=record.perches,
     )

@@ -2,27 +2,29 @@
 
 import signal
 import socket
-from collections import Counter
 
-from PySide6.QtCore import QObject, QRect, QSocketNotifier, QTimer
+from PySide6.QtCore import QObject, QPoint, QRect, QSocketNotifier, Qt, QTimer
 from PySide6.QtGui import QScreen
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from clippy.client.calls import Client
-from clippy.desktop.buddy.look import Look, look_of
-from clippy.desktop.buddy.perches import Perches
+from clippy.desktop.buddy.bar import HIDE, OPEN, STATS
+from clippy.desktop.buddy.casting import HIMSELF, look_for, voices
+from clippy.desktop.buddy.look import look_of
+from clippy.desktop.buddy.perches import Perch, Perches
 from clippy.desktop.buddy.stage import Stage
 from clippy.desktop.cards.presenter import Presenter
+from clippy.desktop.commands import Commands
 from clippy.desktop.errands import ErrandRunner
 from clippy.desktop.link import Link
+from clippy.desktop.menus import fill_buddy_menu, fill_tray_menu
 from clippy.desktop.platform import current_platform
-from clippy.desktop.theme import theme_for
+from clippy.desktop.theme import menu_style, theme_for
 from clippy.desktop.tray import Tray
 from clippy.model import ClippyError
-from clippy.model.snapshot import Pose, Snapshot
+from clippy.model.snapshot import Session, Snapshot
 
 GREETING_MS = 3000
-GREETER = ""  # the key of the paperclip that speaks for no session
 
 
 class Desktop(QObject):
@@ -33,27 +35,32 @@ class Desktop(QObject):
         self.link = Link(client)
         self.stage = Stage(self.platform, client.paths.spots)
         self.presenter = Presenter(self.platform, self.link)
-        self.tray = Tray()
+        self.commands = Commands(self.link, self.presenter)
+        self.tray = Tray(lambda menu: fill_tray_menu(menu, self.commands, self._lacks_access))
         self.perches = Perches(self.platform.windows)
         self.errands = ErrandRunner(self.link, self.platform.windows)
         self.snapshot: Snapshot | None = None
+        self._voices: dict[str, Session | None] = {}
+        self._menu: QMenu | None = None
         self._error: ClippyError | None = None
         self._greeting = QTimer(self, singleShot=True, interval=GREETING_MS)
+        self._staying = False  # with no tray, a second start leaves him there, for his menu
 
-        self._greeting.timeout.connect(self._draw)
+        self._greeting.timeout.connect(self._end_greeting)
         self.link.snapshot.connect(self._receive)
         self.link.ended.connect(self._end)
         self.presenter.changed.connect(self._draw)
-        self.stage.clicked.connect(self.presenter.click)
+        self.stage.clicked.connect(lambda key: self.presenter.click(self._session_of(key)))
         self.stage.chosen.connect(self._use_bar)
-        self.stage.right_clicked.connect(lambda key: self.presenter.open_chat(key))
+        self.stage.right_clicked.connect(self._open_menu)
         self.stage.dragged.connect(self._follow)
         self.platform.windows.moved.connect(self._follow)
         self.platform.windows.access_changed.connect(self._show_access)
-        self.tray.fix_chosen.connect(self._show_access)
-        self.tray.chat_chosen.connect(lambda: self.presenter.open_chat(GREETER))
-        self.tray.summoned.connect(lambda: self.link.call(client.summon))
-        self.tray.quit_chosen.connect(lambda: self.link.call(client.quit, failed=self._end))
+        self.commands.access_wanted.connect(self._show_access)
+        self.commands.settings_wanted.connect(self.open_settings)
+        self.commands.put_away.connect(self._put_away)
+        self.commands.quit_wanted.connect(lambda: self.link.call(client.quit, failed=self._end))
+        self.tray.summoned.connect(self.commands.summon)
         self.platform.compositing_changed.connect(self._rearrange)
         application.styleHints().colorSchemeChanged.connect(self._draw)
         application.screenAdded.connect(self._watch_screen)
@@ -85,64 +92,101 @@ class Desktop(QObject):
         self._error = error
         self.application.exit()
 
+    def open_settings(self) -> None:
+        pass
+
     def _receive(self, snapshot: Snapshot) -> None:
-        previous, self.snapshot = self.snapshot, snapshot
+        previous, self.snapshot, self.commands.snapshot = self.snapshot, snapshot, snapshot
         if previous is None or snapshot.summons != previous.summons:
             self._greeting.start()
+            self._staying = previous is not None and not self.tray.isSystemTrayAvailable()
         elif snapshot.items != previous.items:
             self._greeting.stop()
+        before = {session.id: session for session in previous.sessions} if previous else {}
+        for session in snapshot.sessions:
+            if session.id in before and session.perches > before[session.id].perches:
+                self.stage.forget_spot(HIMSELF if snapshot.settings.one_for_all else look_of(session).seat)
         self.presenter.update(snapshot)
         self._draw()
-        nudged = {session.id: session.nudges for session in previous.sessions} if previous else {}
         for session in snapshot.sessions:
-            if session.visible and session.nudges > nudged.get(session.id, 0):
-                self.stage.buddies[session.id].appear()
-                self.stage.buddies[session.id].nudge()
+            nudged = session.nudges > (before[session.id].nudges if session.id in before else 0)
+            if nudged and session.visible and (buddy := self.stage.buddies.get(self._key_of(session.id))):
+                buddy.appear()
+                buddy.nudge()
         self.tray.update(snapshot)
 
     def _draw(self) -> None:
-        if self.snapshot is None:
+        if (snapshot := self.snapshot) is None:
             return
-        settings, greeting = self.snapshot.settings, self._greeting.isActive()
-        counts = Counter(item.session_id for item in self.snapshot.items)
-        speaker = self.presenter.speaker
-        wanted = [s for s in self.snapshot.sessions if s.visible or s.pointing or s.id == speaker]
+        settings, greeting, speaker = snapshot.settings, self._greeting.isActive(), self.presenter.speaker
+        wanted = [s for s in snapshot.sessions if s.visible or s.pointing or s.id == speaker]
         self.perches.seek({s.id: s.place for s in wanted if settings.perch and s.place.pids})
-        perches = self.perches.now()
-        # Pointing is for a perched buddy only.
+        self._voices = voices(snapshot, speaker, self.perches.now())
+        if not self._voices and (greeting or self._staying):
+            self._voices = {HIMSELF: None}
+        speaking = None if speaker is None else self._key_of(speaker)
         looks = {
-            s.id: look_of(s)._replace(
-                badge=counts[s.id], speaking=s.id == speaker, pose=Pose.WAVE if greeting else s.pose
-            )
-            for s in wanted
-            if s.visible or s.id == speaker or s.id in perches
+            key: look_for(snapshot, key, session, speaking=key == speaking, waving=greeting)
+            for key, session in self._voices.items()
         }
-        if (speaker is not None and speaker not in looks) or (greeting and not looks):
-            pose = Pose.WAVE if greeting else Pose.IDLE
-            looks[speaker or GREETER] = Look(pose=pose, speaking=True)
         still = self.platform.prefers_reduced_motion() if settings.motion == "system" else settings.motion == "reduced"
         theme = theme_for(settings)
-        self.stage.show(looks, perches, theme, still)
+        self.stage.show(looks, self._perched(), theme, still)
         self.presenter.show(self._speaker(), theme)
 
-    def _use_bar(self, key: str, button: str) -> None:
-        if button == "Stats":
-            self.presenter.open_panel(key)
-        elif button == "hide":
-            self.presenter.close_popup()
-            self.link.call(lambda: self.link.client.later(key))
-        else:
-            self.link.call(lambda: self.link.client.focus(key))
+    def _key_of(self, session_id: str) -> str:
+        """The buddy who speaks for a session."""
+        return session_id if session_id in self._voices else HIMSELF
+
+    def _session_of(self, key: str) -> str:
+        return session.id if (session := self._voices.get(key)) else HIMSELF
+
+    def _perched(self) -> dict[str, Perch]:
+        perches = self.perches.now()
+        return {key: perch for key in self._voices if (perch := perches.get(self._session_of(key)))}
 
     def _speaker(self) -> QRect:
-        return self.stage.homes.get(self.presenter.speaker or GREETER, QRect())
+        return self.stage.homes.get(self._key_of(self.presenter.speaker or HIMSELF), QRect())
+
+    def _end_greeting(self) -> None:
+        """He does not leave from under the pointer."""
+        greeter = self.stage.buddies.get(HIMSELF)
+        if greeter and (greeter.touch.hovered or QApplication.activePopupWidget()):
+            self._greeting.start()
+        self._draw()
+
+    def _put_away(self) -> None:
+        self._staying = False
+        self._greeting.stop()
+        self._draw()
+
+    def _use_bar(self, key: str, button: str) -> None:
+        action = {STATS: self.presenter.open_panel, OPEN: self.commands.go_to, HIDE: self.commands.hide}[button]
+        action(self._session_of(key))
+
+    def _open_menu(self, key: str, pointer: QPoint) -> None:
+        if key not in self.stage.buddies:  # he is slipping away
+            return
+        menu, look, rounded = QMenu(), self.stage.buddies[key].look, self.platform.composited
+        menu.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground, rounded)
+        menu.setStyleSheet(menu_style(theme_for(self.commands.snapshot.settings), look.colour, rounded))
+        menu.setAccessibleName(f"{look.name}'s menu")
+        has_tray = self.tray.isSystemTrayAvailable()
+        fill_buddy_menu(
+            menu, self.commands, self._session_of(key), look, has_tray=has_tray, lacks_access=self._lacks_access
+        )
+        self._menu = menu
+        menu.popup(pointer)
+
+    @property
+    def _lacks_access(self) -> bool:
+        return self.platform.windows.refused is not None
 
     def _follow(self) -> None:
-        self.stage.arrange(self.perches.now())
+        self.stage.arrange(self._perched())
         self.presenter.balloon.follow(self._speaker())
 
     def _show_access(self) -> None:
-        self.tray.fix_access.setVisible(self.platform.windows.refused is not None)
         self.presenter.setup.show_access(self.platform.windows.refused)
 
     def _watch_screen(self, screen: QScreen) -> None:
@@ -150,7 +194,7 @@ class Desktop(QObject):
 
     def _rearrange(self) -> None:
         """The screens or the compositor have changed."""
-        self.stage.arrange(self.perches.now())
+        self.stage.arrange(self._perched())
         for buddy in self.stage.buddies.values():
             buddy.animate()
         self.presenter.balloon.point_at(self._speaker())

@@ -105,3 +105,19 @@ def markdown_style(theme: Theme) -> str:
         table {{ border-collapse: collapse; }}
         th, td {{ border: 1px solid {theme.line}; padding: 3px 7px; }}
     """
+
+
+def menu_style(theme: Theme, colour: str, rounded: bool) -> str:
+    return f"""
+        QMenu {{
+            background: {theme.paper}; color: {theme.ink}; font-size: 13px;
+            border: 2px solid {colour}; border-radius: {12 * rounded}px; padding: 6px;
+        }}
+        QMenu::item {{ padding: 6px 26px 6px 12px; border-radius: 7px; }}
+        QMenu::item:selected {{ background: {colour}; color: {ON_SESSION_COLOUR}; }}
+        QMenu::item:disabled {{ color: {theme.line}; }}
+        QMenu::separator {{ height: 1px; background: {theme.line}; margin: 5px 10px; }}
+        QMenu::indicator {{ width: 10px; height: 10px; left: 8px; border: 1px solid {theme.faint}; }}
+        QMenu::indicator:exclusive {{ border-radius: 6px; }}
+        QMenu::indicator:checked {{ background: {theme.ink}; border-color: {theme.ink}; }}
+    """

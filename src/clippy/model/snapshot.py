@@ -49,6 +49,7 @@ class Session(Frozen, frozen=True):
     takes_prompts: bool = False
     outfit: Outfit = Outfit()
     seat: int = 0  # among its project's sessions
+    shown_at: float = 0  # when the person last asked to see him
     perches: int = 0  # grows by one each time that he is sent to his window
     context: Context = Context()
 

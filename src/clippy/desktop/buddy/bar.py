@@ -12,6 +12,7 @@ from clippy.desktop.theme import LEVELS, Theme
 
 HEIGHT = 30
 RADIUS = 12
+STATS, OPEN, HIDE = "Stats", "open session ↗", "hide"
 
 
 class Bar(QWidget):
@@ -23,7 +24,7 @@ class Bar(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(3, 2, 3, 2)
         layout.setSpacing(0)
-        labels = [*["open session ↗"] * can_open, "hide"]
+        labels = [*[OPEN] * can_open, HIDE]
         for button in (_Chart(theme), *(Button(label, Kind.QUIET, theme, theme.ink) for label in labels)):
             button.clicked.connect(partial(self.chosen.emit, button.accessibleName()))
             layout.addWidget(button)
@@ -46,7 +47,7 @@ class _Chart(Button):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(" ", Kind.QUIET, theme, theme.ink)
-        self.setAccessibleName("Stats")
+        self.setAccessibleName(STATS)
 
     def sizeHint(self) -> QSize:
         return QSize(30, super().sizeHint().height())

@@ -47,6 +47,7 @@ class Presenter(QObject):
         self._showing: object = None
         self._footer: Footer | None = None
         self._typed_at = 0.0
+        self._sought = ""
         self._next_second = QTimer(self, singleShot=True, interval=500)
         self._next_second.timeout.connect(self._refresh_footer)
 
@@ -54,6 +55,8 @@ class Presenter(QObject):
         known = {item.id for item in self.queue.items}
         self._snapshot, self._received_at = snapshot, time.monotonic()
         self.queue.update(snapshot.items, [item for item in snapshot.items if not item.tucked])
+        if self._sought and (found := self._first_of(self._sought)):
+            self.queue.current, self._sought = found, ""
         # The panel holds no words of the person's, and left open it would hide whatever comes.
         if any(item.id not in known for item in self.queue.items) or (self.panel and not snapshot.session(self.panel)):
             self.panel = None
@@ -63,13 +66,18 @@ class Presenter(QObject):
         """The session whose buddy the balloon points at. The empty one is no session's."""
         if (popup := self.chat.speaker if self.panel is None else self.panel) is not None:
             return popup
-        return self.queue.current.session_id if self.queue.current else "" if self.setup.steps else None
+        return self.queue.current.session_id if self.queue.current else "" if self._setting_up else None
+
+    @property
+    def _setting_up(self) -> bool:
+        return bool(self.setup.steps) and self._snapshot.asleep_until is None
 
     def click(self, session_id: str) -> None:
         """The useful thing: a message that is not on show, else a parked draft, else the panel."""
-        item = next((item for item in self.queue.items if item.session_id == session_id), None)
-        if item and not (self.item and self.item.session_id == session_id):
-            self.open_item(item)
+        waits = any(item.session_id == session_id for item in self._snapshot.items)
+        if waits and not (self.item and self.item.session_id == session_id):
+            self.seek(session_id)
+            self.link.call(lambda: self.link.client.show(session_id))
         elif session_id in (self.panel, self.chat.speaker):
             self.close_popup()
         elif self.chat.drafts[session_id].note.strip():
@@ -85,6 +93,17 @@ class Presenter(QObject):
     def open_item(self, item: Item) -> None:
         self.queue.current = item
         self.close_popup()
+
+    def seek(self, session_id: str) -> None:
+        """Open this session's first card: now, or as soon as the daemon has brought it out."""
+        if item := self._first_of(session_id):
+            self.open_item(item)
+        elif any(item.session_id == session_id for item in self._snapshot.items):
+            self._sought = session_id
+            self.close_popup()
+
+    def _first_of(self, session_id: str) -> Item | None:
+        return next((item for item in self.queue.items if item.session_id == session_id), None)
 
     def open_chat(self, session_id: str) -> None:
         self.panel = None
@@ -124,7 +143,7 @@ class Presenter(QObject):
             return self.chat.sheet(self._snapshot, theme)
         if self.item:
             return self._item_card(self.item, theme)
-        return self.setup.sheet(theme) if self.setup.steps else None
+        return self.setup.sheet(theme) if self._setting_up else None
 
     def _refresh_sheet(self, sheet: Sheet) -> None:
         snapshot, figures = self._snapshot, self.figures

@@ -47,6 +47,17 @@ class Setup(QObject):
         self.steps += offers
         self.changed.emit()
 
+    def put_off(self) -> None:
+        self.steps = []
+        self.changed.emit()
+
+    def complain(self, error: ClippyError) -> None:
+        self._add_first(Report("That did not work", (str(error),)))
+
+    def _add_first(self, step: Step, instead_of: Step | None = None) -> None:
+        self.steps = [step, *(each for each in self.steps if each is not instead_of)]
+        self.changed.emit()
+
     def show_access(self, refused: Access | None) -> None:
         """It stays until it is dismissed, or the permission is granted."""
         self.steps = [*filter(None, [refused]), *(step for step in self.steps if not isinstance(step, Access))]
@@ -96,8 +107,7 @@ class Setup(QObject):
 
     def _work(self, title: str, work: Callable[[], T], report: Callable[[T], Report]) -> None:
         def finish(outcome: Report) -> None:
-            self.steps = [outcome, *(step for step in self.steps if step is not meanwhile)]
-            self.changed.emit()
+            self._add_first(outcome, instead_of=meanwhile)
 
         def fail(error: ClippyError) -> None:
             finish(Report("That did not work", (str(error),)))

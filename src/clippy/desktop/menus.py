@@ -1,0 +1,132 @@
+"""The tray's menu and a buddy's. Each is filled as it opens."""
+
+import math
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu
+
+from clippy.buddies import cast
+from clippy.describe.sessions import who
+from clippy.describe.text import one_line
+from clippy.desktop.buddy.casting import HIMSELF
+from clippy.desktop.buddy.look import Look
+from clippy.desktop.buddy.sprite import SCALES
+from clippy.desktop.commands import Commands
+
+SWITCHES = {
+    "answer_permissions": "Permission requests",
+    "answer_questions": "Questions",
+    "review_on_finish": "Review on finish",
+    "perch": "Perch on the session's window",
+    "stay_quiet": "Stay quiet when I'm already in that window",
+}
+NAPS = {"For 5 minutes": 300, "For 15 minutes": 900, "For an hour": 3600}
+
+
+def fill_tray_menu(menu: QMenu, commands: Commands, lacks_access: bool) -> None:
+    _item(menu, "Show what is waiting", commands.summon, enabled=bool(commands.snapshot.items))
+    menu.addSeparator()
+    _add_sessions(menu, commands)
+    menu.addSeparator()
+    _item(menu, "Stats", partial(commands.presenter.open_panel, HIMSELF))
+    _item(menu, "Chat", partial(commands.presenter.open_chat, HIMSELF))
+    _add_switches(menu, commands, lacks_access)
+    _add_sleep(menu, commands)
+    _item(menu, "Settings…", commands.settings_wanted.emit)
+    _item(menu, "Quit", commands.quit_wanted.emit)
+
+
+def fill_buddy_menu(
+    menu: QMenu, commands: Commands, session_id: str, look: Look, *, has_tray: bool, lacks_access: bool
+) -> None:
+    snapshot, presenter = commands.snapshot, commands.presenter
+    waits = any(item.session_id == session_id for item in snapshot.items)
+    see = partial(commands.show, session_id) if waits else commands.summon
+    _item(menu, "See what's waiting", see, enabled=bool(snapshot.items))
+    _item(menu, "Stats", partial(presenter.open_panel, session_id))
+    _item(menu, "Chat", partial(presenter.open_chat, session_id))
+    outfits = _submenu(menu, "Buddy and size")
+    for part, labels in ("character", cast.LABELS), ("size", {size: size.upper() for size in SCALES}):
+        group = QActionGroup(outfits)
+        for value, label in labels.items():
+            dress = partial(commands.dress, session_id, **{part: value})
+            group.addAction(_item(outfits, label, dress, checked=getattr(look, part) == value))
+        outfits.addSeparator()
+    _add_sleep(menu, commands)
+    menu.addSeparator()
+    if not has_tray:
+        if snapshot.sessions:
+            _add_sessions(_submenu(menu, "Sessions"), commands)
+        _add_switches(menu, commands, lacks_access)
+    _item(menu, "Settings…", commands.settings_wanted.emit)
+    _item(menu, "Hide", partial(commands.hide, session_id))
+    if not has_tray:
+        _item(menu, "Quit", commands.quit_wanted.emit)
+
+
+def empty(menu: QMenu) -> None:
+    menu.clear()
+    for submenu in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        submenu.deleteLater()
+
+
+def _add_sessions(menu: QMenu, commands: Commands) -> None:
+    for session in commands.snapshot.sessions:
+        prompt = session.prompt and f" · “{one_line(session.prompt, 30)}”"
+        own, placed = (
+            _submenu(menu, f"{session.name} · {who(session)} · {session.state}{prompt}"),
+            bool(session.place.app),
+        )
+        _item(own, "Show and keep", partial(commands.show, session.id, "keep"))
+        _item(
+            own,
+            "Perch",
+            partial(commands.show, session.id, "perch"),
+            enabled=placed and commands.snapshot.settings.perch,
+        )
+        _item(own, "Open window", partial(commands.go_to, session.id), enabled=placed)
+
+
+def _add_switches(menu: QMenu, commands: Commands, lacks_access: bool) -> None:
+    switches = _submenu(menu, "Quick settings")
+    for setting, label in SWITCHES.items():
+        on = getattr(commands.snapshot.settings, setting)
+        _item(switches, label, partial(commands.switch, setting, not on), checked=on)
+    if lacks_access:
+        _item(menu, "Fix window access", commands.access_wanted.emit)
+
+
+def _add_sleep(menu: QMenu, commands: Commands) -> None:
+    if (until := commands.snapshot.asleep_until) is not None:
+        # Both processes read the same monotonic clock.
+        _item(menu, f"Wake up ({math.ceil((until - time.monotonic()) / 60)} min left)", partial(commands.sleep, 0))
+    naps = _submenu(menu, "Sleep")
+    for label, seconds in NAPS.items():
+        _item(naps, label, partial(commands.sleep, seconds))
+
+
+def _submenu(menu: QMenu, label: str) -> QMenu:
+    made = menu.addMenu(_plain(label))
+    made.setAttribute(
+        Qt.WidgetAttribute.WA_TranslucentBackground, menu.testAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
+    )
+    return made
+
+
+def _item(
+    menu: QMenu, label: str, action: Callable[[], object], *, enabled: bool = True, checked: bool | None = None
+) -> QAction:
+    item = menu.addAction(_plain(label))
+    item.triggered.connect(lambda: action())
+    item.setEnabled(enabled)
+    item.setCheckable(checked is not None)
+    item.setChecked(bool(checked))
+    return item
+
+
+def _plain(label: str) -> str:
+    return label.replace("&", "&&")  # a lone & would mark a shortcut
