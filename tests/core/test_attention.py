@@ -134,3 +134,15 @@ def test_sessions_in_one_project_differ_while_any_character_is_free():
     assert [character for character, _ in outfits(t)][:2] == ["a", "b"]
     configure(t, one_for_all=True, character="c", size="xs")
     assert set(outfits(t)) == {("c", "xs")}
+
+
+@pytest.mark.parametrize("fails_first", [True, False])
+def test_words_that_did_not_arrive_outlast_their_session(t, fails_first):
+    t.ask()
+    steps = [lambda: t.desk.alert("s1", Notice("Not sent", "my words"), t.now), lambda: t.tell(e.Ended())]
+    for step in steps if fails_first else reversed(steps):
+        step()
+    t.wait(100_000)
+    assert ([item.card.detail for item in t.snapshot.items], t.session.activity) == (["my words"], "ended")
+    t.answer(t.ids[0], Dismiss())
+    assert t.snapshot.sessions == ()

@@ -88,8 +88,9 @@ def test_ask_me_in_terminal_goes_there_and_he_walks_down_to_point(screen, claude
     screen.find("go to xterm ↗")
     screen.click("Ask me in terminal")
     (buddy,) = screen.wait(lambda state: [each for each in state["buddies"] if each["says"].endswith("answer here ▼")])
-    left, top, _, height = screen.box_of(window)
-    assert (buddy["box"][0], buddy["box"][1] > top + height / 2 - 90, active_window(screen)) == (left, True, window)
+    left, top, width, height = screen.box_of(window)
+    assert (buddy["box"][1] > top + height / 2 - 90, active_window(screen)) == (True, window)
+    assert left <= buddy["box"][0] < left + width
     screen.wait(lambda state: not state["buddies"])
 
 

@@ -39,6 +39,7 @@ class Board:
         self.settings, self.new_id = settings, new_id
         self.records: dict[str, Record] = {}
         self.cleared: deque[Record] = deque(maxlen=16)  # ended by /clear, and about to start again
+        self.gone: deque[Record] = deque(maxlen=16)  # a message to one of these may yet fail
         self.inbox = Inbox()
         self.replies: list[Reply] = []
         self.endings: list[Ending] = []
@@ -63,11 +64,20 @@ class Board:
                 sender, card = self.records[entry.session_id].sender, entry.request.card
                 about = sender.session_id, sender.agent, project_name(sender.folder)
                 self.endings.append(Ending(*about, card.kind, card.title, card.subject, *fate))
+            self._forget_if_ended(entry.session_id)
 
     def drop(self, session_id: str) -> None:
-        self.close(self.inbox.of(session_id), Fate("ended with its session"))
+        """A notice that keeps the person's words keeps its session listed too, until it is dismissed."""
+        record = self.records[session_id]
+        record.end()
+        self.gone.appendleft(record)
         self.touched.add(session_id)
-        del self.records[session_id]
+        self.close(self.inbox.of(session_id, lambda e: not e.lasting), Fate("ended with its session"))
+        self._forget_if_ended(session_id)
+
+    def _forget_if_ended(self, session_id: str) -> None:
+        if (record := self.records.get(session_id)) and record.ended and not self.inbox.of(session_id):
+            del self.records[session_id]
 
     def why_not_held(self, entry: Entry) -> Fate | None:
         if entry.request is None or entry.is_owned:

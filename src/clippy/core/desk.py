@@ -1,5 +1,6 @@
 """The one place where sessions, requests and answers meet."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 
@@ -162,7 +163,7 @@ class Desk:
         times += filter(None, [self.board.asleep_until])
         moments = (at for r in self._records.values() for at in (r.flourish_until, r.pointing_until, r.unsure_until))
         times += [at for at in moments if at > now]
-        return min(times, default=None)
+        return min(filter(math.isfinite, times), default=None)
 
     # Out
 
@@ -179,17 +180,17 @@ class Desk:
         moves: dict[str, Trace | None] = {}
         while self.board.touched:
             session_id = self.board.touched.pop()
-            if (record := self._records.get(session_id)) is None:
+            if (record := self._records.get(session_id)) is None or record.ended:
                 moves[session_id] = None
             elif record.trace != (trace := record.trace_in(state_of(record, self._inbox.of(session_id)))):
                 moves[session_id] = record.trace = trace
         return moves
 
     def senders(self) -> list[Sender]:
-        return [record.sender for record in self._records.values()]
+        return [record.sender for record in self._records.values() if not record.ended]
 
     def sender(self, session_id: str) -> Sender:
-        if session_id not in self._records:
+        if session_id not in self._records or self._records[session_id].ended:
             raise ClippyError("That session has ended.")
         return self._records[session_id].sender
 
@@ -221,5 +222,7 @@ class Desk:
         return Snapshot(now, sessions, items, self.board.settings, self.board.asleep_until)
 
     def _sweep_at(self, record: Record) -> float:
+        if record.ended:
+            return math.inf
         working = record.state is State.WORKING and not self._inbox.of(record.sender.session_id)
         return record.heard_at + (SWEEP_WORKING_SECS if working else SWEEP_WAITING_SECS)

@@ -122,6 +122,8 @@ class Hearing:
 
     def alert(self, session_id: str, card: Notice, now: float) -> None:
         """Something that the person must act on, which stays until they dismiss it."""
+        if gone := next((each for each in self.board.gone if each.sender.session_id == session_id), None):
+            self.board.records.setdefault(session_id, gone)
         if session_id in self.board.records:
             self._open(Entry(self.board.new_id(), session_id, card, now, lasting=True), now)
 

@@ -81,6 +81,7 @@ class Record:
     pointing_until: float = 0
     tool_failed: bool = False
     paused: bool = False
+    ended: bool = False
     trace: Trace | None = None  # as last told to the daemon
     nudges: int = 0
     flourish_until: float = 0  # the wave of a start, or the cheer of a finish
@@ -91,7 +92,7 @@ class Record:
 
     def hear(self, sender: Sender, now: float) -> None:
         known = self.sender
-        self.heard_at = now
+        self.heard_at, self.ended = now, False
         self.sender = replace(
             sender,
             subagent="",
@@ -139,6 +140,9 @@ class Record:
         elif then > self.model_since and (seen.window or not window):
             model, window = seen.model, seen.window
         self.context = Context(model, seen.used, window)
+
+    def end(self) -> None:
+        self.ended, self.state, self.activity, self.pinned, self.place = True, State.IDLE, "ended", False, None
 
     def claim(self, call: Call) -> Call:
         """The running call that a request is about. Identical calls are claimed in the order that they began."""

@@ -50,7 +50,7 @@ def view(record: Record, board: Board, now: float) -> Session:
         nudges=record.nudges,
         place=record.place or Place(),
         pointing=now < record.pointing_until and board.asleep_until is None,
-        takes_prompts=record.sender.takes_prompts,
+        takes_prompts=record.sender.takes_prompts and not record.ended,
         context=record.context,
         outfit=outfit_of(record, board.settings, board.cast),
         seat=record.seat,

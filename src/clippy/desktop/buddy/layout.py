@@ -11,7 +11,7 @@ from clippy.desktop.geometry import inside, screen_around
 from clippy.model.snapshot import Pose
 
 MARGIN = 12
-ABOVE_INPUT = 34  # the input box and the status line, which nothing outside the terminal can measure
+ABOVE_INPUT = 8  # the input box and the status line, which nothing outside the terminal can measure
 WALK_SECS, POINT_SECS = 0.9, 3.2
 TRIP_SECS = 2 * WALK_SECS + POINT_SECS
 
@@ -41,7 +41,8 @@ def _spots(window: QRect, size: QSize) -> Iterator[QRect]:
 def on_trip(home: QRect, perch: Perch, seconds: float, still: bool) -> tuple[QPoint, Pose]:
     """Down to the input line of his own pane, a few seconds of pointing, and back."""
     window, pane = perch
-    left = window.left() + round(pane.left * window.width())
+    # At the right, where he hides least of the dialog.
+    left = window.left() + round((pane.left + pane.width) * window.width()) - MARGIN - home.width()
     bottom = window.top() + round((pane.top + pane.height) * window.height())
     goal = QRect(QPoint(left, bottom - ABOVE_INPUT - home.height()), home.size())
     way = inside(goal, screen_around(window.center())).topLeft() - home.topLeft()

@@ -78,7 +78,7 @@ class Buddy(Floating):
         if self.pose is Pose.WALK:
             return self._moving_left
         centre = self.geometry().center()
-        return self.pose is not Pose.POINT and centre.x() > screen_around(centre).center().x()
+        return self.pose is Pose.POINT or centre.x() > screen_around(centre).center().x()
 
     def set_look(self, look: Look, theme: Theme, still: bool) -> None:
         if (look, theme, still) != (self.look, self._theme, self._still):
@@ -138,7 +138,7 @@ class Buddy(Floating):
         painter.drawImage(self._sprite_at, self._cel.image)
         for corner, label in self._labels:
             painter.drawPixmap(corner + self._sink, label.picture)
-        if self.look.speaking and self.look.small_print:
+        if self.look.speaking and self.look.small_print and self._acting is not Pose.POINT:
             labels.draw_dot(painter, self._labels[-1][0] + self._sink, self._dot_lit)
 
     def _dress(self) -> None:
@@ -149,14 +149,14 @@ class Buddy(Floating):
         self.setFixedSize(window_size(look.size))
         # The sharpest screen decides, as he can be dragged to any.
         ratio = self._ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
-        activity = "answer here ▼" if self._acting is Pose.POINT else look.activity
-        self._labels = [
-            centred(labels.activity_line(activity, self._theme, WIDTH, ratio), self.height() - bar.HEIGHT - 2)
-        ]
+        pointing = self._acting is Pose.POINT
+        activity = "answer here ▼" if pointing else look.activity
+        line = labels.activity_line(activity, self._theme, WIDTH, ratio)
+        self._labels = [centred(line, labels.PLATE_HEIGHT if pointing else self.height() - bar.HEIGHT - 2)]
         if look.badge:
             beside = WIDTH // 2 - sprite.room(look.size) * 2 // 5 - labels.BADGE * 3 // 4
             self._labels.append((QPoint(beside, HEADROOM - 4), labels.badge(look.badge, ratio)))
-        if look.speaking or hovered:
+        if (look.speaking or hovered) and not pointing:
             plate = labels.full_plate if look.speaking else labels.project_tag
             self._labels.append(centred(plate(look, WIDTH, ratio), labels.PLATE_HEIGHT))
         self._fit_bar(hovered)

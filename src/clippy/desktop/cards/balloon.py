@@ -22,6 +22,7 @@ PRESSES = {QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent
 
 class Balloon(Floating):
     escaped = Signal()
+    closed = Signal()
 
     def __init__(self, platform: Platform) -> None:
         super().__init__(platform, "Clippy card")
@@ -60,6 +61,8 @@ class Balloon(Floating):
             event.ignore()
             if self._footer:
                 self._footer.later.click()
+            else:
+                self.closed.emit()
 
     def dismiss(self) -> None:
         self._empty()
@@ -90,7 +93,7 @@ class Balloon(Floating):
         self.sheet.move(SHADOW + PADDING, SHADOW + PADDING)
         if self._footer:
             self._footer.move(SHADOW + PADDING, self.sheet.geometry().bottom() + GAP // 2 + 1)
-        self._outline = _outline(self.rect(), buddy.translated(-box.topLeft()))
+        self._outline = _outline(self.rect(), buddy.translated(-box.topLeft()), self.platform.places_windows)
         shape = region_of(self._outline)
         self.set_shape(shape, shape)
 
@@ -156,7 +159,7 @@ def _beside(buddy: QRect, size: QSize, left: int, area: QRect) -> QRect:
     return QRect(QPoint(left, buddy.center().y() - size.height() // 2), size)
 
 
-def _outline(window: QRect, buddy: QRect) -> QPainterPath:
+def _outline(window: QRect, buddy: QRect, has_tail: bool) -> QPainterPath:
     box, reach = window.adjusted(SHADOW, SHADOW, -SHADOW, -SHADOW), RADIUS + TAIL
     x = clamp(buddy.center().x(), box.left() + reach, box.right() - reach)
     y = clamp(buddy.center().y(), box.top() + reach, box.bottom() - reach)
@@ -172,4 +175,4 @@ def _outline(window: QRect, buddy: QRect) -> QPainterPath:
     balloon, tail = QPainterPath(), QPainterPath()
     balloon.addRoundedRect(QRectF(box), RADIUS, RADIUS)
     tail.addPolygon(QPolygonF([root - across, root + out * (TAIL + 1), root + across, root - across]))
-    return balloon.united(tail)
+    return balloon.united(tail) if has_tail else balloon

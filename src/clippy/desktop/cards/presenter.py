@@ -43,6 +43,8 @@ class Presenter(QObject):
         self.figures.changed.connect(self.changed)
         self.balloon = Balloon(platform)
         self.balloon.escaped.connect(self.close_popup)
+        self.balloon.closed.connect(self.setup.put_off)
+        self.balloon.closed.connect(self.close_popup)
         self._snapshot, self._received_at = Snapshot(), 0.0
         self._showing: object = None
         self._footer: Footer | None = None

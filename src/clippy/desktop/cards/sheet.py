@@ -27,7 +27,7 @@ class Sheet(QWidget):
         self.setFixedWidth(CARD_WIDTH)
         self.problem = Text("", font(12, bold=True), theme.danger)
         self.problem.hide()
-        self.waiting = Text("", font(12, bold=True), theme.danger)  # what this sheet is keeping out of sight
+        self.waiting = Text("", font(12, bold=True), theme.warning)  # what this sheet is keeping out of sight
 
     def fit(self, room: int) -> None:
         if self.body:

@@ -1,0 +1,153 @@
+"""Hover, clicks, dragging, menus and the tray, with real input."""
+
+import tomllib
+
+import pytest
+
+from tests.kit.home import decision_of, reply_of
+from tests.kit.payloads import bash, captured
+from tests.kit.waiting import until
+
+
+@pytest.fixture
+def desktop(home, screen):
+    home.ok("hooks", "install")
+    screen.start_clippy()
+    return screen
+
+
+def kept(home, screen, **changes):
+    """A working session whose buddy has been asked to stay."""
+    home.tell(payload := bash("ls", "PreToolUse", **changes))
+    home.client.show(payload["session_id"], "keep")
+    return screen.buddy(pose="think", seat=f"my-app/{len(home.client.snapshot().sessions) - 1}")
+
+
+def window_under_pointer(screen):
+    with screen.connect() as display:
+        return getattr(display.screen().root.query_pointer().child, "id", None)
+
+
+def test_hover_click_and_double_click(home, desktop):
+    desktop.start_compositor()
+    desktop.wait(lambda state: state["composited"])
+    left, top, width, _ = kept(home, desktop)["box"]
+    desktop.touch()
+    assert until(lambda: (buddy := desktop.buddy())["bar"] and buddy)["pose"] == "think"
+    assert window_under_pointer(desktop)
+    desktop.xdotool("mousemove", left + width // 2 - 46, top + 175)  # in his box, but not on him
+    assert not window_under_pointer(desktop)
+    desktop.buddy(bar={})
+
+    desktop.touch("click", "--repeat", 2, "--delay", 40, 1)
+    desktop.buddy(pose="cheer")
+    desktop.buddy(pose="think", speaking=False)
+    desktop.touch("click", 1)
+    desktop.buddy(pose="wave")
+    desktop.find("How it is going")
+
+    home.ask(bash("ls"))
+    desktop.find("Allow")
+    desktop.touch("click", 1)
+    desktop.find("How it is going")
+    assert desktop.buddy()["pose"] == "excited"
+    desktop.touch("click", 1)
+    desktop.find("Allow")
+
+
+def test_he_faces_the_way_he_is_carried_and_stays_where_dropped_across_restarts(home, desktop):
+    assert kept(home, desktop)["leftward"]
+    desktop.touch("mousedown", 1, "mousemove", 600, 400, "mousemove", 100, 400)
+    desktop.buddy(pose="walk", leftward=True)
+    desktop.xdotool("mousemove", 900, 400)
+    desktop.buddy(pose="walk", leftward=False)
+    desktop.xdotool("mousemove", 300, 400, "mouseup", 1)
+    dropped = desktop.buddy(pose="think", leftward=False)["box"]
+    until(home.paths.spots.exists)
+
+    home.ok("quit")
+    desktop.process.wait(30)
+    desktop.start_clippy()
+    home.ask(bash("ls"))
+    desktop.find("Allow")
+    assert desktop.buddy(badge=1)["box"] == dropped
+
+
+def test_his_menu_dresses_him_for_his_project_and_hides_him(home, desktop):
+    kept(home, desktop)
+    second = kept(home, desktop, session_id="s2")
+    assert second["character"] != desktop.buddy(seat="my-app/0")["character"]
+    desktop.touch("click", 3, seat="my-app/1")
+    desktop.choose("Buddy and size", "Clod")
+    desktop.buddy(seat="my-app/1", character="clod")
+    desktop.touch("click", 3, seat="my-app/1")
+    desktop.choose("Buddy and size", "XS")
+    assert desktop.buddy(seat="my-app/0", size="xs")["character"] != "clod"
+    assert tomllib.loads(home.paths.settings.read_text())["projects"] == {"my-app": {"character": "clod", "size": "xs"}}
+
+    hook, _ = home.ask(captured("PermissionRequest-Bash-subagent", session_id="s2"))
+    desktop.touch("click", 3, badge=1)
+    desktop.choose("Hide")
+    assert reply_of(hook) is None
+    desktop.wait(lambda state: len(state["buddies"]) == 1 and "1 waiting" in state["tray"] and not state["card"])
+
+
+def test_with_no_tray_a_second_start_reaches_everything(home, desktop):
+    hook, _ = home.ask(bash("ls"))
+    desktop.touch("click", 3, badge=1)
+    desktop.choose("Sleep", "For 5 minutes")
+    assert reply_of(hook) is None
+    desktop.wait(lambda state: not state["buddies"] and "asleep" in state["tray"])
+    home.ok()
+    desktop.click("Got it")
+    desktop.touch("click", 3, name="Clippy")
+    desktop.choose("Quick settings", "Questions")
+    until(lambda: not home.client.snapshot().settings.answer_questions)
+    desktop.touch("click", 3, name="Clippy")
+    desktop.choose("Quit")
+    assert desktop.process.wait(30) == 0
+
+
+def test_the_trays_menu_shows_a_session_and_flips_a_switch(home, screen):
+    def choose(*labels):
+        screen.xdotool("mousemove", 20, 20, "click", 3)
+        screen.choose(*labels)
+
+    home.ok("hooks", "install")
+    screen.start_tray()
+    screen.start_clippy()
+    home.tell(bash("ls", "PreToolUse"))
+    screen.wait(lambda state: not state["buddies"] and "1 session" in state["tray"])
+    choose(home.session().name, "Show and keep")
+    screen.buddy(activity="Running: ls")
+    choose("Quick settings", "Permission requests")
+    until(lambda: not home.client.snapshot().settings.answer_permissions)
+    assert reply_of(home.hook(bash("rm x"))) is None
+    screen.find("The prompt is in the terminal: Run this command?")
+    assert "Allow" not in screen.state["widgets"]
+
+
+def test_one_for_all_keeps_his_face_and_says_for_whom_he_speaks(home, screen):
+    home.ok("hooks", "install")
+    home.configure('one_for_all = true\ncharacter = "cat"')
+    screen.start_clippy()
+    first, _ = home.ask(bash("a", cwd="/work/api"))
+    home.ask(bash("b", session_id="s2", cwd="/work/site"))
+    screen.buddy(project="api", character="cat", badge=2)
+    assert len(screen.state["buddies"]) == 1
+    screen.click("Allow")
+    assert decision_of(first)
+    screen.buddy(project="site", character="cat", badge=1)
+    screen.use_bar("hide")
+    screen.wait(lambda state: not state["buddies"])
+
+
+def test_many_tile_and_wrap_with_one_card_open(home, desktop):
+    for number in range(8):
+        home.ask(bash("ls", session_id=f"s{number}"))
+    buddies = desktop.wait(lambda state: len(state["buddies"]) == 8 and state["buddies"])
+    assert len({tuple(each["box"]) for each in buddies}) == 8
+    assert len({each["box"][1] for each in buddies}) == 2
+    assert ({each["badge"] for each in buddies}, sum(each["speaking"] for each in buddies)) == ({1}, 1)
+    desktop.touch("click", 1, seat="my-app/4")
+    desktop.buddy(seat="my-app/4", speaking=True)
