@@ -24,7 +24,11 @@ test-terminals: .venv/dev.installed
 	@sh scripts/get-zellij.sh .venv/zellij
 	PATH="$(CURDIR)/.venv/zellij/bin:$$PATH" $(BIN)/pytest tests/terminals/real
 
-bench screenshots: .venv/dev.installed
+bench: .venv/dev.installed
+	@sh scripts/system-packages.sh test
+	$(BIN)/python -m scripts.bench; first=$$?; $(BIN)/python -m scripts.bench_usage && exit $$first
+
+screenshots: .venv/dev.installed
 	@sh scripts/system-packages.sh test
 	$(BIN)/python -m scripts.$@
 

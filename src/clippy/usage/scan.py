@@ -1,10 +1,14 @@
 """Brings the index up to date with the transcripts, reading only what is new."""
 
 import os
+import signal
+import threading
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from io import BufferedIOBase
+from itertools import islice
 from stat import S_ISDIR, S_ISREG
 from typing import NamedTuple
 
@@ -15,6 +19,9 @@ from clippy.usage.index import Bookmark, Index
 BATCH_RESPONSES = 900
 BATCH_BYTES = 16 * 1024 * 1024
 CHECKED_BYTES = 4096
+SHARED_FROM_BYTES = 32 * 1024 * 1024
+READERS, FILES_AHEAD = 2, 48
+Batch = tuple[Bookmark, dict[str, Spent]]
 
 
 class Source(NamedTuple):
@@ -39,9 +46,15 @@ def scan(index: Index, sources: Iterable[Source], since: float) -> Iterator[floa
     changes = [change for source in sources for change in _changes(index, source, since)]
     changes.sort(key=lambda change: -change.stat.st_mtime)  # the last five hours come right first
     done, total = 0, sum(change.new_bytes for change in changes) or 1
-    for change in changes:
-        for read in _take_in(index, change):
-            yield (done + min(read, change.new_bytes)) / total
+    for change, batches in _read_all(changes, total):
+        start = change.mark.offset
+        for batch in batches:
+            if batch is None:
+                index.empty_file(change.mark.id)
+                start = 0
+            else:
+                index.record(*batch)
+                yield (done + min(batch[0].offset - start, change.new_bytes)) / total
         done += change.new_bytes
 
 
@@ -98,24 +111,47 @@ def _has_only_grown(change: _Change, file: BufferedIOBase) -> bool:
     )
 
 
-def _take_in(index: Index, change: _Change) -> Iterator[int]:
-    """Yields how many bytes have been read."""
+def _read(change: _Change) -> Iterator[Batch | None]:
+    """None says that what was read of this file before no longer holds."""
     mark = change.mark
     with suppress(*read_errors()) if change.path.endswith(COMPRESSED) else suppress(OSError):
         with open_transcript(change.path) as file:
             if mark.stamp and not _has_only_grown(change, file):
-                index.empty_file(mark.id)
+                yield None
                 mark = Bookmark(mark.id)
-            start = mark.offset
-            for mark, responses in _batches(change, file, mark):  # noqa: B020
-                index.record(mark, responses)
-                yield mark.offset - start
+            for batch in _batches(change, file, mark):
+                mark = batch[0]
+                yield batch
         return
     # What could not be read counts as one row. The checksum fits nothing, so the next change starts the file afresh.
-    index.record(mark._replace(stamp=_stamp(change.stat), checksum=-1, unreadable=mark.unreadable + 1), {})
+    yield mark._replace(stamp=_stamp(change.stat), checksum=-1, unreadable=mark.unreadable + 1), {}
 
 
-def _batches(change: _Change, file: BufferedIOBase, mark: Bookmark) -> Iterator[tuple[Bookmark, dict[str, Spent]]]:
+def _read_whole(change: _Change) -> list[Batch | None]:
+    return list(_read(change))
+
+
+def _read_all(changes: list[_Change], total: int) -> Iterator[tuple[_Change, Iterable[Batch | None]]]:
+    """A long scan shares its reading out. Forking is unsafe beside threads, so the daemon's worker reads alone."""
+    if total < SHARED_FROM_BYTES or threading.active_count() > 1:
+        yield from ((change, _read(change)) for change in changes)
+        return
+    from multiprocessing import get_context
+
+    with get_context("fork").Pool(READERS, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        # A large file is read here, a batch at a time, and the rest only a little ahead: both bound the memory.
+        started = (
+            (change, pool.apply_async(_read_whole, [change]) if change.stat.st_size < SHARED_FROM_BYTES else None)
+            for change in changes
+        )
+        ahead = deque(islice(started, FILES_AHEAD))
+        while ahead:
+            change, result = ahead.popleft()
+            ahead.extend(islice(started, 1))
+            yield change, result.get() if result else _read(change)
+
+
+def _batches(change: _Change, file: BufferedIOBase, mark: Bookmark) -> Iterator[Batch]:
     lines, reading = Lines(file, mark.offset, mark.searched), change.meter.reading(change.path, mark.memo)
     responses: dict[str, Spent] = {}
     unreadable, read, batch_end = mark.unreadable, reading.read, mark.offset + BATCH_BYTES

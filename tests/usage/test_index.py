@@ -1,0 +1,162 @@
+import json
+import os
+import sqlite3
+import sys
+import time
+import tracemalloc
+from contextlib import closing
+
+import psutil
+import pytest
+
+from clippy.agents.lines import LONGEST_LINE_BYTES, Rows
+from clippy.usage.scan import SHARED_FROM_BYTES
+from clippy.usage.survey import survey
+from tests.kit.home import CLIPPY
+from tests.kit.payloads import captured
+from tests.kit.transcripts import Tree, claude_row, codex_meta, codex_record, codex_total, line, write
+from tests.kit.waiting import until
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+AT = time.time() - 600
+
+
+def row(key, output, **options):
+    return claude_row(key, AT, (0, output, 0, 0), **options)
+
+
+def append(path, content):
+    with path.open("ab") as file:
+        file.write(content)
+
+
+def week(usage):
+    return sum(tokens.total for spend in usage.spend for tokens in spend.week.values())
+
+
+@pytest.fixture
+def count(home, monkeypatch):
+    """Refreshes, and gives the week's tokens and the unreadable rows."""
+    for name, value in home.env.items():
+        monkeypatch.setenv(name, value)
+    return lambda: (week(usage := survey(home.paths)), usage.unreadable_rows)
+
+
+@pytest.fixture
+def log(home):
+    return write(home.root / ".claude/projects/app/a.jsonl", b"")
+
+
+def test_totals_equal_the_truth_with_several_readers_at_once(home, daemon):
+    tree = Tree(home.root)
+    tree.grow_claude(3_000_000, calls=5)
+    tree.grow_claude(SHARED_FROM_BYTES + 1)
+    tree.grow_codex(20)
+    commands = [home.spawn([CLIPPY, "usage", "--json"]) for _ in range(2)]
+    usage = until(lambda: (found := home.client.usage()).progress is None and found, 30)
+    assert week(usage) == sum(sum(each.values()) for agent in tree.truth.values() for each in agent["7d"].values())
+    assert [json.loads(command.communicate()[0]) for command in commands] == [tree.truth] * 2
+    assert f"{tree.truth['claude']['7d']['opus']['output_tokens']:,}" in home.ok("usage")
+
+
+def test_a_message_counts_once_by_its_last_row_while_any_copy_lasts(log, count):
+    append(log, row("a", 9) * 2)
+    write(log.with_name("copy.jsonl"), row("a", 9))
+    assert count() == (9, 0)
+    append(log, row("a", 159) + row("b", 5, model="<synthetic>"))
+    assert count() == (159, 0)
+    log.unlink()
+    assert count() == (9, 0)
+
+
+def test_only_new_lines_are_read_and_a_half_written_one_waits(log, count, monkeypatch):
+    decoded, decode = [], Rows.decode
+    monkeypatch.setattr(Rows, "decode", lambda self, text: decoded.append(text) or decode(self, text))
+    append(log, row("a", 1) + row("b", 2)[:50])
+    assert count() == (1, 0)
+    append(log, row("b", 2)[50:])
+    assert count() == count() == (3, 0)
+    assert decoded == [row("a", 1), row("b", 2)]
+
+
+@pytest.mark.parametrize(("content", "total"), [(b"", 0), (row("c", 4) * 2, 4), (row("c", 4) + row("d", 30) * 5, 34)])
+def test_a_rewritten_file_is_read_again(log, count, content, total):
+    append(log, row("a", 1) + row("b", 2))
+    assert count() == (3, 0)
+    log.write_bytes(content)
+    os.utime(log, (AT, AT))
+    assert count() == (total, 0)
+
+
+def test_bad_rows_are_counted_and_untidy_ones_are_read(log, count):
+    bad = b"\xff not json\n[1]\n" + row("x", -1) + row("y", 10**30) + b"[" * 100_000 + b"\n"
+    cut_emoji = row("b", 2, text="CUT").replace(b"CUT", b"\\ud83d").replace(b"\n", b"\r\n\r\n")
+    append(log, b"\xef\xbb\xbf" + row("a", 1) + bad + cut_emoji + line(AT, type="new", message=3) + row("c", 4).strip())
+    os.mkfifo(log.with_name("pipe.jsonl"))
+    assert count() == count() == (7, 5)
+
+
+def test_an_enormous_growing_line_counts_in_bounded_memory(log, count):
+    enormous = row("a", 1, text='a "b\\' * LONGEST_LINE_BYTES)
+    append(log, enormous[:-500])
+    assert count() == (0, 0)
+    append(log, enormous[-500:] + row("b", 2))
+    tracemalloc.start()
+    found, peak = count(), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found == (3, 0)
+    assert peak < len(enormous) / 2
+
+
+def test_a_damaged_or_newer_index_is_rebuilt(home, log, count):
+    append(log, row("a", 1))
+    count()
+    (index,) = home.paths.usage.glob("*.sqlite")
+    for content in (b"junk" * 999, index.read_bytes()[:6000]):
+        index.write_bytes(content)
+        assert count() == (1, 0)
+    with closing(sqlite3.connect(index)) as db:
+        db.executescript("UPDATE hours SET output = 50; PRAGMA user_version = 99")
+    assert count() == (1, 0)
+
+
+@pytest.mark.parametrize("parent_kept", [True, False])
+@pytest.mark.parametrize("totals", [[(0, 40, 40), (0, 100, 60), (9, 150, 50)], [(9, 150, 50)], [(9, 50, 50)]])
+def test_an_older_fork_adds_only_its_own(home, count, totals, parent_kept):
+    folder = home.root / ".codex/sessions/2026/01/01"
+    if parent_kept:
+        parent = codex_meta(AT, "p") + codex_total(AT + 5, 40, 40) + codex_total(AT + 9, 100, 60) * 2
+        write(folder / "rollout-p.jsonl", parent)
+    fork = write(folder / "rollout-f.jsonl", codex_meta(AT + 60, "f", "p"))
+    for delay, total, last in totals:
+        count()
+        append(fork, codex_total(AT + 60 + delay, total, last))
+    assert count() == (50 + 100 * parent_kept, 0)
+
+
+def test_a_rollout_counts_once_as_it_is_compressed(home, count):
+    content = codex_meta(AT, "t") + codex_total(AT, 7, 7) + codex_record("r", AT, (1, 2, 3, 4))
+    plain = write(home.root / ".codex/sessions/2026/01/01/rollout-t.jsonl", content)
+    packed = write(plain.with_suffix(".jsonl.zst"), zstd.compress(content)[:30])
+    assert count() == (17, 1)
+    packed.write_bytes(zstd.compress(content))
+    assert count() == (17, 0)
+    plain.unlink()
+    assert count() == (17, 0)
+
+
+def test_folders_from_the_install_and_from_hooks_count_and_the_worker_leaves(home):
+    write(home.root / "installed/projects/app/a.jsonl", row("a", 1))
+    heard = write(home.root / "other/projects/app/b.jsonl", row("b", 2))
+    home.ok("hooks", "install", "--agent", "claude", CLAUDE_CONFIG_DIR=home.root / "installed")
+    daemon = psutil.Process(home.start_daemon(CLAUDE_CONFIG_DIR=None).pid)
+    home.tell(captured("UserPromptSubmit", transcript_path=str(heard)))
+    until(home.paths.usage_places.exists)
+    assert not home.paths.usage.exists()
+    until(lambda: week(home.client.usage()) == 3, 30)
+    until(lambda: not daemon.children(), 30)
+    until(lambda: week(home.client.usage()) == 3, 30)
