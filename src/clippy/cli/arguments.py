@@ -82,6 +82,9 @@ def parser() -> ArgumentParser:
         )
     send.add_argument("text", type=_text, metavar="TEXT", help="put -- before a text that starts with a dash")
 
+    key = command("key", "key:key", "do what a hotkey does; bind it in your desktop's settings on Wayland")
+    key.add_argument("action", choices=["focus", "next", "allow", "deny", "terminal"])
+
     log = command("log", "log:log", "list past requests and what became of them, newest first")
     log.add_argument("--session", type=_name, help="only this session: its id or the start of it, or its project")
     log.add_argument("--since", type=_age, metavar="AGE", help="only the last 30m, 12h, 7d and so on")

@@ -15,6 +15,7 @@ from clippy.model.answers import Answer
 from clippy.model.errands import Errand, Outcome
 from clippy.model.findings import Finding
 from clippy.model.history import Day, Via
+from clippy.model.settings import KeyAction
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
 from clippy.model.usage import Usage
@@ -90,6 +91,9 @@ class Client:
 
     def send(self, session_id: str, text: str) -> str:
         return self._call("POST", "/send", str, (session_id, text), timeout=LONG_TIMEOUT_SECS)
+
+    def press(self, action: KeyAction) -> str:
+        return self._call("POST", "/key", str, action)
 
     def errands(self) -> Iterator[Errand]:
         """For the desktop."""

@@ -22,7 +22,8 @@ from clippy.daemon.hub import Hub
 from clippy.messaging.routes import cleaned
 from clippy.model import ClippyError
 from clippy.model.answers import Answer, Feedback, Terminal
-from clippy.model.errands import Outcome
+from clippy.model.errands import Outcome, Press
+from clippy.model.settings import KeyAction
 from clippy.model.findings import Finding
 from clippy.model.history import Via
 from clippy.model.places import Place
@@ -52,6 +53,7 @@ class ControlDoor:
                 web.post("/items/{id}/typing", self.typing),
                 web.post("/focus", self.focus),
                 web.post("/send", self.send),
+                web.post("/key", self.key),
                 web.get("/errands", self.errand_stream),
                 web.post("/errands/{id}", self.errand_done),
                 web.post("/summon", self.summon),
@@ -109,6 +111,10 @@ class ControlDoor:
         return _json(
             await asyncio.shield(self.hub.spawn(self.courier.send(self.hub.desk.sender(session_id), cleaned(text))))
         )
+
+    async def key(self, request: web.Request) -> web.Response:
+        press = Press(msgspec.json.decode(await request.read(), type=KeyAction))
+        return _json(await self.errands.run(press, str, timeout=3))
 
     async def errand_stream(self, request: web.Request) -> web.StreamResponse:
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})

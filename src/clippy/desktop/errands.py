@@ -1,4 +1,4 @@
-"""Does what the daemon asks: look where the person is, raise a window, copy text, run a script."""
+"""Does what the daemon asks: look where the person is, raise a window, copy text, run a script, press a key."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,16 +9,17 @@ from PySide6.QtGui import QGuiApplication
 from clippy.desktop.link import Link
 from clippy.desktop.platform.windows import Windows, sure_windows
 from clippy.model import ClippyError
-from clippy.model.errands import Copy, Errand, Look, Outcome, Raise, RunScript
+from clippy.model.errands import Copy, Errand, Look, Outcome, Press, Raise, RunScript
 from clippy.model.places import NoAccess, Presence
+from clippy.model.settings import KeyAction
 
 
 class ErrandRunner(QObject):
     _arrived = Signal(object)
 
-    def __init__(self, link: Link, windows: Windows) -> None:
+    def __init__(self, link: Link, windows: Windows, press: Callable[[KeyAction], str]) -> None:
         super().__init__()
-        self.link, self.windows = link, windows
+        self.link, self.windows, self.press = link, windows, press
         self._arrived.connect(self._run)
 
     def start(self) -> None:
@@ -36,6 +37,8 @@ class ErrandRunner(QObject):
                 work = partial(self._look, look)
             case Copy(text):
                 work = partial(QGuiApplication.clipboard().setText, text)
+            case Press(action):
+                work = partial(self.press, action)
             case Raise(place):
                 work, blocks = partial(self.windows.bring_forward, place), self.windows.raising_blocks
             case RunScript(source, arguments):

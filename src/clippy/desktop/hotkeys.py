@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
 from clippy.desktop.platform.keys import Combination, Keys
+from clippy.desktop.problems import say_once
 from clippy.model import ClippyError
 from clippy.model.settings import Bindings, KeyAction
 
@@ -77,6 +78,8 @@ class Hotkeys(QObject):
                     self._take(Combination.parse(text), action)
                 except ClippyError as error:
                     problems[action] = str(error)
+                    if self._keys.everywhere:
+                        say_once(f"hotkeys.{action} = {text} does not work. {error}")
         if problems != self.problems:
             self.problems = problems
             self.problems_changed.emit()

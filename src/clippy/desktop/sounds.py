@@ -9,13 +9,18 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
+from PySide6.QtCore import QTimer
+
+from clippy.desktop.problems import say_once
 from clippy.model import ClippyError
+from clippy.model.snapshot import Snapshot
 
 RATE = 22_050
 PEAK = 0.4  # of full scale
 ATTACK_SECS = 0.004  # any shorter clicks
 PLAYERS = ("afplay", "paplay", "pw-play", "aplay")
 PLAYER_TIMEOUT_SECS = 10
+AFTER_THE_CARD_MS = 100  # working out a cue would compete with painting it
 
 
 class Note(NamedTuple):
@@ -62,10 +67,27 @@ def find_players() -> list[str]:
     return found
 
 
-def play(cue: str, failed: Callable[[str], object] = lambda _: None) -> None:
+def play(cue: str, failed: Callable[[str], object] = say_once) -> None:
     """Returns at once. Raises ClippyError if there is no player; if none works, another thread tells `failed`."""
     if cue:
         threading.Thread(target=_play, args=(cue, find_players(), failed), daemon=True).start()
+
+
+def announce(before: Snapshot | None, now: Snapshot) -> None:
+    """For when a buddy has come on screen. He is silent unless he brings a card, and as a greeting."""
+
+    def sound() -> None:
+        try:
+            play(now.settings.sound)
+        except ClippyError as error:
+            say_once(str(error))
+
+    if now.settings.sound and before and before.summons == now.summons and _out(now) - _out(before):
+        QTimer.singleShot(AFTER_THE_CARD_MS, sound)
+
+
+def _out(snapshot: Snapshot) -> set[str]:
+    return {item.id for item in snapshot.items if not item.tucked}
 
 
 def _play(cue: str, players: list[str], failed: Callable[[str], object]) -> None:

@@ -6,6 +6,7 @@ import msgspec
 
 from clippy.model import Frozen
 from clippy.model.places import Place
+from clippy.model.settings import KeyAction
 
 
 class _Task(msgspec.Struct, frozen=True, tag=True):
@@ -35,7 +36,13 @@ class RunScript(_Task, frozen=True):
     arguments: tuple[str, ...]
 
 
-Task = Look | Raise | Copy | RunScript
+class Press(_Task, frozen=True):
+    """Gives what the key did."""
+
+    action: KeyAction
+
+
+Task = Look | Raise | Copy | RunScript | Press
 
 
 class Errand(Frozen, frozen=True):

@@ -18,6 +18,7 @@ from clippy.desktop.cards.widgets import Button, Kind, Text, elided, row
 from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, GAP, Theme, font
 from clippy.model import ClippyError
 from clippy.model.cards import Approval, Card, Evidence, Mode, Notice, Plan, Questions, Review
+from clippy.model.history import Via
 from clippy.model.snapshot import Session
 
 MAX_SHOWN_CHARS = 300_000  # laying out more would freeze the desktop
@@ -30,6 +31,7 @@ class ItemCard(Sheet):
 
     def __init__(self, card: Card, session: Session, draft: Draft, theme: Theme) -> None:
         super().__init__(theme, session.colour)
+        self.via = Via.CARD  # how its button was pressed
         self._draft = draft
         self._start = visible(card.detail[: MAX_SHOWN_CHARS + 1])
         self._too_long = len(self._start) > MAX_SHOWN_CHARS
@@ -101,6 +103,7 @@ class ItemCard(Sheet):
         def button(offer: Offer, kind: Kind) -> Button:
             return self.button(offer.label, kind, partial(self._press, offer), "\n".join(offer.small_print))
 
+        self._offered = offered
         first, *rest = offered
         self.column.addLayout(row(button(first, Kind.PRIMARY), *(button(offer, Kind.PLAIN) for offer in rest[:1])))
         for offer in rest[1:]:
@@ -109,11 +112,24 @@ class ItemCard(Sheet):
         if quiet := [button(offer, Kind.QUIET) for offer in rest[1:] if not offer.small_print]:
             self.column.addLayout(row(*quiet))
 
-    def _press(self, offer: Offer) -> None:
+    def press_by_key(self, *, approve: bool) -> str:
+        """Press Allow or Approve, or else Deny or Revise, if this card has that button. Gives its label."""
+        keys = ("a",) if approve else ("d", "r")
+        if not (offer := next((offer for offer in self._offered if offer.key in keys), None)):
+            raise ClippyError(f"This card has no button to {'allow' if approve else 'deny'} with.")
+        if not self.isEnabled():
+            raise ClippyError("This card has been answered already.")
+        self._press(offer, Via.HOTKEY)
+        if self.isEnabled():
+            raise ClippyError(self.problem.accessibleName())
+        return offer.label
+
+    def _press(self, offer: Offer, via: Via = Via.CARD) -> None:
         try:
             answer = offer.answer(self._draft)
         except ClippyError as error:
             self.complain(str(error))
             return
         self.setEnabled(False)
+        self.via = via
         self.answered.emit(answer)

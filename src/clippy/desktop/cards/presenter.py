@@ -157,7 +157,8 @@ class Presenter(QObject):
 
     def _item_card(self, item: Item, theme: Theme) -> ItemCard:
         def send(answer: Answer) -> None:
-            self.link.call(lambda: self.link.client.answer(item.id, answer, Via.CARD), lambda _: sent(answer), complain)
+            via = card.via
+            self.link.call(lambda: self.link.client.answer(item.id, answer, via), lambda _: sent(answer), complain)
 
         def sent(answer: Answer) -> None:
             if isinstance(answer, Feedback):

@@ -6,6 +6,7 @@ import AppKit
 import objc
 from PySide6.QtWidgets import QWidget
 
+from clippy.desktop.platform.mac_keys import MacKeys
 from clippy.desktop.platform.mac_windows import MacWindows
 from clippy.desktop.platform.portable import Platform
 
@@ -14,6 +15,7 @@ class MacOS(Platform):
     def __init__(self) -> None:
         super().__init__()
         self.windows = MacWindows()
+        self.keys = MacKeys()
         AppKit.NSApplication.sharedApplication().setActivationPolicy_(AppKit.NSApplicationActivationPolicyAccessory)
 
     def keep_on_top(self, window: QWidget) -> None:

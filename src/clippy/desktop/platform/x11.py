@@ -11,6 +11,7 @@ from Xlib.error import ConnectionClosedError, XError
 from Xlib.ext import shape, xfixes
 
 from clippy.desktop.platform.portable import Platform
+from clippy.desktop.platform.x11_keys import X11Keys
 from clippy.desktop.platform.x11_windows import X11Windows
 
 OWNER_CHANGES = (
@@ -36,6 +37,7 @@ class X11(Platform):
             self._display.xfixes_query_version()
             self._display.xfixes_select_selection_input(self._display.screen().root, self._compositor, OWNER_CHANGES)
         self.windows = self._windows = X11Windows(self._display)
+        self.keys = self._keys = X11Keys(self._display)
         self._notifier = QSocketNotifier(self._display.fileno(), QSocketNotifier.Type.Read, self)
         self._notifier.activated.connect(self._take_events)
         QAbstractEventDispatcher.instance().aboutToBlock.connect(self._take_queued_events)
@@ -52,6 +54,8 @@ class X11(Platform):
                 event = self._display.next_event()
                 if event.type >= X.LASTEvent:  # an extension's, and only XFixes sends any
                     self._check_compositor()
+                elif event.type in (X.KeyPress, X.KeyRelease, X.MappingNotify):
+                    self._keys.notice(event)
                 else:
                     self._windows.notice(event)
 
@@ -70,15 +74,19 @@ class X11(Platform):
         self._display.flush()
 
     def take_keyboard(self, window: QWidget) -> None:
-        focus = self._display.get_input_focus().focus
-        if (focus_id := focus if isinstance(focus, int) else focus.id) != int(window.winId()):
-            self._had_keyboard = focus_id
+        if (focus := self._focus()) != int(window.winId()):
+            self._had_keyboard = focus
         window.activateWindow()
 
     def return_keyboard(self, window: QWidget) -> None:
         """No window manager knows of this window, so none can be relied on to do it."""
         previous, self._had_keyboard = self._had_keyboard, None
-        if previous is not None and window.isActiveWindow():
+        # While a hotkey is down, Qt believes that the window has lost the keyboard.
+        if previous is not None and (window.isActiveWindow() or self._focus() == window.internalWinId()):
             with suppress(XError):
                 self._display.set_input_focus(previous, X.RevertToPointerRoot, X.CurrentTime)
                 self._display.sync()
+
+    def _focus(self) -> int:
+        focus = self._display.get_input_focus().focus
+        return focus if isinstance(focus, int) else int(focus.id)

@@ -1,0 +1,76 @@
+"""What a hotkey or `clippy key` does. Each action says what it did, or raises ClippyError with why not."""
+
+import math
+import time
+from contextlib import suppress
+
+from clippy.desktop.cards.card import ItemCard
+from clippy.desktop.cards.presenter import Presenter
+from clippy.model import ClippyError
+from clippy.model.settings import KeyAction
+from clippy.model.snapshot import Item, Snapshot
+
+HELD_SECS = 1  # longer than any desktop waits before it repeats a key
+
+
+class KeyActions:
+    def __init__(self, presenter: Presenter) -> None:
+        self.presenter, self.balloon, self.link = presenter, presenter.balloon, presenter.link
+        self.snapshot = Snapshot()
+        self._answer_asked_at = -math.inf
+
+    def hotkey(self, action: KeyAction) -> None:
+        with suppress(ClippyError):  # there is nobody to tell, and the screen shows that nothing happened
+            self._act(action)
+
+    def command(self, action: KeyAction) -> str:
+        """Compositors run a bound command again and again while its key is held, and never tell of the release."""
+        if action in ("allow", "deny"):
+            before, self._answer_asked_at = self._answer_asked_at, time.monotonic()
+            if self._answer_asked_at - before < HELD_SECS:
+                raise ClippyError("That counts as a held key, which answers once: wait a second, and press it again.")
+        return self._act(action)
+
+    def _act(self, action: KeyAction) -> str:
+        match action:
+            case "allow" | "deny":
+                return self._answer(approve=action == "allow")
+            case "terminal":
+                return self._go_to_terminal()
+            case "focus" if self.balloon.sheet:
+                self.balloon.take_keyboard()
+                return "The card has the keyboard."
+            case _:
+                return self._next()
+
+    def _answer(self, *, approve: bool) -> str:
+        card = self.balloon.sheet
+        if not isinstance(card, ItemCard) or not self.balloon.isVisible():
+            raise ClippyError("No request's card is on screen, so nothing was answered.")
+        if self.balloon.is_deaf:
+            raise ClippyError("The card has only just appeared: read it, and press the key again.")
+        return f"Pressed {card.press_by_key(approve=approve)}."
+
+    def _next(self) -> str:
+        queue = self.presenter.queue
+        if self.presenter.item:
+            queue.step(+1)
+        if queue.current:
+            self.presenter.open_item(queue.current)
+            return f"Showing {queue.position}."
+        session_id = self._most_urgent().session_id
+        self.link.call(lambda: self.link.client.show(session_id))
+        return "Bringing back the card that was put away."
+
+    def _go_to_terminal(self) -> str:
+        if isinstance(card := self.balloon.sheet, ItemCard):
+            card.going.emit()
+        else:
+            session_id = self.presenter.speaker or self._most_urgent().session_id
+            self.link.call(lambda: self.link.client.focus(session_id))
+        return "Going to the terminal."
+
+    def _most_urgent(self) -> Item:
+        if not self.snapshot.items:
+            raise ClippyError("Nothing is waiting for you.")
+        return self.snapshot.items[0]

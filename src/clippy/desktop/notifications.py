@@ -1,0 +1,78 @@
+"""One native notification for each session whose card is out."""
+
+import os
+import sys
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from clippy.describe.text import one_line
+from clippy.desktop.platform.notifier import Notification, Notifier
+from clippy.model.snapshot import Snapshot
+
+AFTER_THE_CARD_MS = 150
+# A lock screen may show it, and the system may keep it: so never a command, a path or the agent's words.
+BODIES = {
+    "approval": "Needs your permission.",
+    "plan": "Has a plan for you.",
+    "question": "Has a question.",
+    "review": "Has finished its turn.",
+    "notice": "Has a message for you.",
+}
+
+
+def notifications_for(snapshot: Snapshot) -> set[Notification]:
+    if not snapshot.settings.notifications:
+        return set()
+    most_urgent = {item.session_id: item for item in reversed(snapshot.items) if not item.tucked}
+    return {
+        Notification(item.id, each.nudges, f"{one_line(each.project, 40)} · {each.agent_label}", BODIES[item.card.kind])
+        for each in snapshot.sessions
+        if (item := most_urgent.get(each.id))
+    }
+
+
+class Notifications(QObject):
+    clicked = Signal(object)  # an Item
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._snapshot = Snapshot()
+        self._wanted: set[Notification] = set()
+        self._notifier: Notifier | None = None
+        self._soon = QTimer(self, singleShot=True, interval=AFTER_THE_CARD_MS)
+        self._soon.timeout.connect(self._show)
+
+    def update(self, snapshot: Snapshot) -> None:
+        before, self._snapshot, self._wanted = self._wanted, snapshot, notifications_for(snapshot)
+        if self._wanted != before and not self._soon.isActive():
+            self._soon.start()
+
+    def close(self) -> None:
+        if self._notifier:
+            self._notifier.close()
+
+    def _show(self) -> None:
+        if self._notifier is None:
+            self._notifier = _native_notifier()
+            self._notifier.clicked.connect(self._open)
+        self._notifier.show(self._wanted)
+
+    def _open(self, item_id: str) -> None:
+        if item := next((item for item in self._snapshot.items if item.id == item_id and not item.tucked), None):
+            self.clicked.emit(item)
+
+
+def _native_notifier() -> Notifier:
+    if sys.platform == "darwin":
+        from Foundation import NSBundle
+
+        # A bare Python has no bundle, or Python's own.
+        if "clippy" in (NSBundle.mainBundle().bundleIdentifier() or "").lower():
+            from clippy.desktop.platform.mac_notifier import MacNotifier
+
+            return MacNotifier()
+    elif os.environ.get("DBUS_SESSION_BUS_ADDRESS"):
+        from clippy.desktop.platform.dbus_notifier import DBusNotifier
+
+        return DBusNotifier()
+    return Notifier()

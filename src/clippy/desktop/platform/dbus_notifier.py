@@ -1,0 +1,99 @@
+"""org.freedesktop.Notifications, spoken from a thread, since a server can be slow to start or frozen."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Queue
+
+from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, MatchRule, Message, message_bus, new_method_call
+from jeepney.io.threading import DBusRouter, RouterClosed, open_dbus_connection, open_dbus_router
+from jeepney.wrappers import unwrap_msg
+
+from clippy.desktop.platform.notifier import Notification, Notifier
+
+NAME, PATH = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
+SIGNALS = MatchRule(type="signal", interface=NAME, path=PATH)
+ICON = "mail-attachment"  # a paperclip, in every icon theme
+HINTS = {"suppress-sound": ("b", True)}  # that is for the `sound` setting to say
+REPLY_SECS, CLOSING_SECS = 25, 1
+FAILURES = (OSError, KeyError, ValueError, RuntimeError, DBusErrorResponse, RouterClosed)
+Handle = tuple[str, int]  # the server's unique name and its number: a restarted server counts from 1 again
+
+
+class DBusNotifier(Notifier):
+    def __init__(self) -> None:
+        super().__init__()
+        self._wanted: set[Notification] = set()
+        self._posted: dict[Notification, Handle | None] = {}
+        self._router: DBusRouter | None = None
+        self._changed = threading.Event()
+        self._closing = False
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def show(self, wanted: set[Notification]) -> None:
+        self._wanted = wanted
+        self._changed.set()
+
+    def close(self) -> None:
+        self._wanted, self._closing = set(), True
+        self._changed.set()
+        self._thread.join(CLOSING_SECS)
+
+    def _work(self) -> None:
+        """Only the latest wish counts, so nothing that was answered meanwhile is posted late."""
+        while self._posted or not self._closing:
+            self._changed.wait()
+            self._changed.clear()
+            for stale in self._posted.keys() - self._wanted:
+                if handle := self._posted.pop(stale):
+                    with suppress(*FAILURES):
+                        self._call(handle[0], "CloseNotification", "u", handle[1])
+            for new in self._wanted - self._posted.keys():
+                if new in self._wanted:
+                    self._posted[new] = None
+                    with suppress(*FAILURES):  # the card is there all the same, and the doctor says why
+                        self._posted[new] = self._post(new)
+
+    def _post(self, new: Notification) -> Handle:
+        arguments = ("Clippy", 0, ICON, new.title, new.body, ["default", "Open"], HINTS, -1)
+        reply = self._call(NAME, "Notify", "susssasa{sv}i", *arguments)
+        return reply.header.fields[HeaderFields.sender], unwrap_msg(reply)[0]
+
+    def _call(self, server: str, method: str, signature: str, *arguments: object) -> Message:
+        if self._router is None:
+            router = DBusRouter(open_dbus_connection())
+            router.filter(SIGNALS, queue=_Relay(self._hear))
+            router.send_and_get_reply(message_bus.AddMatch(SIGNALS), timeout=REPLY_SECS)
+            self._router = router
+        message = new_method_call(DBusAddress(PATH, server, NAME), method, signature, arguments)
+        return self._router.send_and_get_reply(message, timeout=REPLY_SECS)
+
+    def _hear(self, signal: Message) -> None:
+        fields = signal.header.fields
+        if fields[HeaderFields.member] == "ActionInvoked" and signal.body:
+            for notification, handle in self._posted.copy().items():
+                if handle == (fields[HeaderFields.sender], signal.body[0]):
+                    self.clicked.emit(notification.item_id)
+
+
+class _Relay(Queue[Message]):
+    """Hands signals on from jeepney's own thread, which saves one more that would wait on a queue."""
+
+    def __init__(self, receiver: Callable[[Message], None]) -> None:
+        super().__init__()
+        self._receiver = receiver
+
+    def put_nowait(self, item: Message) -> None:
+        self._receiver(item)
+
+
+def server_problem() -> str:
+    """Why nothing would be shown, for the doctor."""
+    try:
+        with open_dbus_router() as router:
+            question = new_method_call(DBusAddress(PATH, NAME, NAME), "GetServerInformation")
+            unwrap_msg(router.send_and_get_reply(question, timeout=3))
+    except FAILURES:
+        return "no notification server answers on the session's D-Bus"
+    return ""
