@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 # Each id names a module of this package that defines CHARACTER.
 LABELS = {
     "paperclip": "Clippy",
+    "cat": "Cat",
+    "clod": "Clod",
+    "orbit": "Orbit",
+    "loopy": "Loopy",
 }
 
 

@@ -1,15 +1,13 @@
-"""A small canvas for pixel art."""
+"""A small canvas for pixel art. A *picture* is rows of letters with spaces between the rows."""
 
 import math
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, product
 
-WIDTH, HEIGHT = 32, 40
-CLEAR = "."
+from clippy.buddies.character import CLEAR, HEIGHT, WIDTH
 
 Point = tuple[float, float]
 Cell = tuple[int, int]
-Frame = tuple[str, ...]
 
 
 class Canvas:
@@ -19,13 +17,38 @@ class Canvas:
     def fill(self, cells: Iterable[Cell], ink: str) -> None:
         self.cells.update(dict.fromkeys(cells, ink))
 
-    def stamp(self, left: int, top: int, rows: str) -> None:
-        """Draw a little picture whose rows are separated by spaces."""
-        for y, row in enumerate(rows.split()):
-            self.cells.update({(left + x, top + y): ink for x, ink in enumerate(row) if ink != CLEAR})
+    def shape(self, cells: set[Cell], ink: str, shade: str = "") -> None:
+        """An outlined shape, shaded along its underside."""
+        self.fill(rim(cells), "o")
+        self.fill(cells, ink)
+        self.fill(((x, y) for x, y in cells if (x, y + 1) not in cells), shade or ink)
 
-    def frame(self) -> Frame:
+    def stamp(self, left: int, top: int, picture: str, outlined: bool = False) -> None:
+        rows = enumerate(picture.split())
+        cells = {(left + x, top + y): ink for y, row in rows for x, ink in enumerate(row) if ink != CLEAR}
+        if outlined:
+            self.fill(rim(cells), "o")
+        self.cells.update(cells)
+
+    def rows(self) -> tuple[str, ...]:
         return tuple("".join(self.cells.get((x, y), CLEAR) for x in range(WIDTH)) for y in range(HEIGHT))
+
+
+def flipped(picture: str) -> str:
+    return " ".join(row[::-1] for row in picture.split())
+
+
+def doubled(left_half: str) -> str:
+    return " ".join(row + row[::-1] for row in left_half.split())
+
+
+def box(left: int, top: int, width: int, height: int) -> set[Cell]:
+    return set(product(range(left, left + width), range(top, top + height)))
+
+
+def oval(x: float, y: float, across: float, down: float) -> set[Cell]:
+    near = box(int(x - across), int(y - down), int(2 * across) + 2, int(2 * down) + 2)
+    return {(a, b) for a, b in near if math.hypot((a + 0.5 - x) / across, (b + 0.5 - y) / down) <= 1}
 
 
 def arc(centre: Point, radius: float, start: float, end: float) -> list[Point]:
@@ -49,8 +72,3 @@ def rim(cells: Iterable[Cell]) -> set[Cell]:
     """The cells that touch a shape from outside."""
     shape = set(cells)
     return {(x + dx, y + dy) for x, y in shape for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1))} - shape
-
-
-def blend(colour: str, other: str, share: float) -> str:
-    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
-    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()

@@ -95,6 +95,15 @@ def parser() -> ArgumentParser:
 
     flag(command("doctor", "doctor:doctor", "check the whole set-up, and say how to mend it"), "--json", "print JSON")
 
+    art = command("art", "art:art", "for artists: print a buddy's frame as text, or write a contact sheet")
+    art.add_argument("character", nargs="?", default="", type=str.lower, help="with none, list the cast")
+    art.add_argument("pose", nargs="?", default="", type=str.lower)
+    art.add_argument("frame", nargs="?", type=int, help="counted from 0")
+    flag(art, "--left", "face left")
+    art.add_argument("--sheet", type=_name, metavar="PNG", help="draw every pose, or every frame of the pose named")
+    art.add_argument("--size", type=str.lower, choices=["xs", "s", "m", "l"], default="m", help="on the sheet")
+    art.add_argument("--zoom", type=int, choices=[1, 2, 3, 4], default=1, help="enlarge the sheet")
+
     demo = command("demo", "demo:demo", "play a session in a throwaway home, with no agent and no install")
     flag(demo, "--auto", "press the cards' buttons and check every reply")
     flag(demo, "--fast", "skip the pauses")

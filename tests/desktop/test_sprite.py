@@ -1,0 +1,88 @@
+import subprocess
+import sys
+from itertools import product
+
+import pytest
+from PySide6.QtCore import QPoint, QSize
+from PySide6.QtGui import QRegion
+
+from clippy.buddies import cast
+from clippy.buddies.character import Vectors
+from clippy.desktop.buddy import sprite
+from clippy.model.snapshot import Pose
+
+BLUE = "#5b9dff"
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+def points(size):
+    return [QPoint(x, y) for x, y in product(range(size.width()), range(size.height()))]
+
+
+@pytest.mark.parametrize("ratio", [1, 2])
+@pytest.mark.parametrize(("size", "width"), [("xs", 48), ("s", 64), ("m", 96), ("l", 128)])
+def test_pixels_stay_crisp_and_the_outline_fits_them(size, width, ratio):
+    reel = sprite.reel("cat", Pose.EXCITED, BLUE, size, ratio)
+    image, outline = reel.cels[0]
+    assert (reel.size, image.size()) == (QSize(width, width * 5 // 4), reel.size * ratio)
+    inks = cast.load("cat").frame(Pose.EXCITED, 0, BLUE).palette.values()
+    assert {image.pixel(at) for at in points(image.size())} <= {0, *(int("ff" + ink[1:], 16) for ink in inks)}
+    for at in points(reel.size):
+        under = [image.pixel(at * ratio + step) != 0 for step in points(QSize(ratio, ratio))]
+        assert outline.contains(at) in under
+
+
+@pytest.mark.parametrize("name", ["orbit", "loopy"])
+def test_a_soft_glow_is_drawn_but_left_out_of_the_outline(name):
+    reel = sprite.reel(name, Pose.EXCITED, BLUE, "m")
+    image, outline = reel.cels[0]
+    solid = sprite.cel(Vectors(cast.load(name).frame(Pose.EXCITED, 0, BLUE).solid), reel.size).image
+    assert all(outline.contains(at) == (solid.pixelColor(at).alpha() >= 128) for at in points(reel.size))
+    assert sum(image.pixelColor(at).alpha() > 60 and not outline.contains(at) for at in points(reel.size)) > 1000
+
+
+def test_a_mirrored_vector_keeps_his_z_readable():
+    def first_z(leftward):
+        outline = sprite.reel("loopy", Pose.SLEEP, BLUE, "l", 1, leftward).cels[0].outline & QRegion(0, 0, 128, 22)
+        return outline.translated(-outline.boundingRect().topLeft())
+
+    def area(region):
+        return sum(part.width() * part.height() for part in region)
+
+    assert area(first_z(True) ^ first_z(False)) < area(first_z(False)) / 3
+
+
+def test_cels_are_made_as_they_are_shown_and_stay_touchable():
+    reel = sprite.reel("orbit", Pose.CHEER, "#123456", "s")
+    assert reel.cels.weight == 0
+    assert reel.touchable == reel.cels[0].outline
+    outlines = [cel.outline for cel in reel.cels]
+    assert len(outlines) == 16
+    assert all((outline - reel.touchable).isEmpty() for outline in outlines)
+
+
+def test_a_full_cache_forgets_the_reel_unused_for_longest(monkeypatch):
+    def shown(colour):
+        reel = sprite.reel("clod", Pose.WAVE, colour, "s")
+        assert reel.cels[0].outline
+        return reel
+
+    monkeypatch.setattr(sprite, "CACHE_BYTES", 2 * 64 * 80 * 4)
+    first, second = shown("#000001"), shown("#000002")
+    assert shown("#000001") is first
+    shown("#000003")
+    assert shown("#000001") is first
+    assert shown("#000002") is not second
+
+
+def test_qtsvg_is_loaded_only_for_a_vector():
+    code = """if True:
+        import sys
+        from PySide6.QtGui import QGuiApplication
+        from clippy.desktop.buddy import sprite
+        application = QGuiApplication(["", "-platform", "offscreen"])
+        for name in "cat", "orbit":
+            sprite.reel(name, "idle", "#5b9dff", "m").cels[0]
+            print("PySide6.QtSvg" in sys.modules)
+    """
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, env={}).split() == ["False", "True"]
