@@ -65,11 +65,11 @@ def hook_ratio(home: Home, what: str, target: float, agent: str = "claude") -> N
     report(what, ours / theirs, "x", target, f"{ours:.1f} ms against {theirs:.1f} ms")
 
 
-def open_request(home: Home, command: str) -> HTTPConnection:
+def open_request(home: Home, command: str, session: str = "s0") -> HTTPConnection:
     connection = HTTPConnection("localhost")
     connection.sock = socket.socket(socket.AF_UNIX)
     connection.sock.connect(str(home.paths.hook_socket))
-    connection.request("POST", "/hook/PermissionRequest", json.dumps(bash(command, session_id="s0")))
+    connection.request("POST", "/hook/PermissionRequest", json.dumps(bash(command, session_id=session)))
     return connection
 
 

@@ -75,7 +75,7 @@ def test_a_full_cache_forgets_the_reel_unused_for_longest(monkeypatch):
     assert shown("#000002") is not second
 
 
-def test_qtsvg_is_loaded_only_for_a_vector():
+def test_qtsvg_is_loaded_only_for_a_vector(home):
     code = """if True:
         import sys
         from PySide6.QtGui import QGuiApplication
@@ -85,4 +85,5 @@ def test_qtsvg_is_loaded_only_for_a_vector():
             sprite.reel(name, "idle", "#5b9dff", "m").cels[0]
             print("PySide6.QtSvg" in sys.modules)
     """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True, env={}).split() == ["False", "True"]
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True, env=home.env)
+    assert loaded.split() == ["False", "True"]

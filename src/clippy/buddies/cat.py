@@ -11,9 +11,7 @@ EARS = {
     "up": ".f........ fff....... fpff...... fppff..... fppffftfft ffpffftfft",
     "flat": ".......... .......... fff....... fppff..... .fppfftfft .ffffftfft",
 }
-CHEEKS = (
-    "ffffffffft ffffffffff ffffffffff fffffffffm ttffffffmm ffffffffmm tfffffmmmm fmmmmmmmmm .mmmmmmmmm ...mmmmmmm"
-)
+CHEEKS = "ffffffffft ffffffffff ffffffffff fffffffffm ttffffffmm ffffffffmm tfffffmmmm fmmmmmmmmm .mmmmmmmmm ...mmmmmmm"
 EYES = {  # the left one
     "open": ".kk. kwkk kkkk .kk.",
     "starry": ".kk. kwkk kkwk .kk.",
@@ -23,7 +21,12 @@ EYES = {  # the left one
     "happy": ".... .kk. k..k ....",
     "wince": "kk.. ..kk kk.. ....",
 }
-MOUTHS = {"smile": "..rr.. ...... .k..k. ..kk..", "open": "..rr.. .kkkk. .kppk. ..kk..", "hmm": "..rr.. ...... ..kkk.", "wobble": "..rr.. ...... ..kk.. .k..k."}
+MOUTHS = {
+    "smile": "..rr.. ...... .k..k. ..kk..",
+    "open": "..rr.. .kkkk. .kppk. ..kk..",
+    "hmm": "..rr.. ...... ..kkk.",
+    "wobble": "..rr.. ...... ..kk.. .k..k.",
+}
 BANDANA = "cccccccccccc .dclcccclcd. ...dcclcd... .....dd....."
 PAW = ".mm. mmmm mmmm .mm."
 BEANS = ".mm. mppm mppm .mm."
@@ -64,7 +67,7 @@ STANCES: dict[Pose, list[Stance]] = {
         _TROT._replace(head=(10, 14 + dip), stride=stride, tail=((6, 29), (3, 26), (3, 22), (4 + dip, 19)))
         for stride, dip in ((2, 1), (0, 0), (-2, 1), (0, 0))
     ],
-    Pose.POINT: [Stance((5, 11), "down", paws=((27, 28 + dip),)) for dip in (0, 0, 1, 1)],
+    Pose.POINT: [Stance((4, 11), "down", paws=((28, 26 + dip),)) for dip in (0, 0, 1, 1)],
     Pose.SLEEP: [*[_NAP._replace(head=(10, 22))] * 8, *[_NAP._replace(head=(10, 22), stride=1)] * 8],
     Pose.CHEER: [
         _leap("happy", lift)._replace(paws=((3, 21 - lift), (29, 21 - lift))) for lift in (2, 0, 2, 0)

@@ -67,7 +67,7 @@ STANCES: dict[Pose, list[Stance]] = {
         )
     ],
     Pose.POINT: [
-        Stance(mouth="round", gaze=(2, 2), hands=((6, 29), (30, 28 + dip)), bloom=(20, 12), shift=-3)
+        Stance(mouth="round", gaze=(2, 2), hands=((6, 29), (30, 26 + dip)), bloom=(20, 12), shift=-3)
         for dip in (0, 0, 1, 1)
     ],
     Pose.SLEEP: [

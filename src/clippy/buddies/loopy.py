@@ -45,7 +45,16 @@ def _stance(pose: Pose, t: float) -> Stance:
         case Pose.STRESS:
             return Stance((8.5, -19), -25, 2 * swing(t, 4), 0.1, -1, (fast / 2, 0), pupils=0.9, worry=26)
         case Pose.WALK:
-            return Stance((10.3 + sway, -8), 140 - 20 * sway, 9 + fast, 0.02, 0.5 + fast / 2, (1.4, 0), brows=(fast / 2,) * 2, stride=t)
+            return Stance(
+                (10.3 + sway, -8),
+                140 - 20 * sway,
+                9 + fast,
+                0.02,
+                0.5 + fast / 2,
+                (1.4, 0),
+                brows=(fast / 2,) * 2,
+                stride=t,
+            )
         case Pose.POINT:
             return Stance((11.2, -8 + 0.7 * sway), 173, 7, gaze=(1.1, 1.6), brows=(0, 1 + sway / 2))
         case Pose.SLEEP:
@@ -104,7 +113,9 @@ def _body(pose: Pose, t: float, colour: str) -> Vectors:
     ]
     if pose in (Pose.EXCITED, Pose.CHEER, Pose.WAVE):
         parts.append(placed(shape(GRIN, RED, 0.5) + line("M-1.5.9Q0 1.2 1.5.9", WHITE, 0.7), -2.1, -13.6))
-    figure = placed("".join(parts), HIPS[0], HIPS[1] - stance.lift, stance.lean, 1 + stance.squash / 3, 1 - stance.squash)
+    figure = placed(
+        "".join(parts), HIPS[0], HIPS[1] - stance.lift, stance.lean, 1 + stance.squash / 3, 1 - stance.squash
+    )
     legs = _legs(stance, colour)
     return Vectors(figure + legs if stance.lift < -2 else legs + figure, haze("shadow", 16, 39, 9, 1, INK, 0.3))
 

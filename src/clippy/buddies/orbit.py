@@ -39,12 +39,13 @@ class Stance(NamedTuple):
 def _stance(pose: Pose, t: float) -> Stance:
     bob, lag, fast = swing(t), swing(t - 0.15), swing(t, 2)
     hop = abs(math.cos(math.pi * t))
+    hands: tuple[Point, Point]
     match pose:
         case Pose.THINK:
             hands = (-12, 6 + lag / 2), (5, 8 + swing(t, 4) / 2)
             return Stance((15, 22.5 + bob / 2), -8, 0, hands, mouth="flat", gaze=(1.4 + bob / 2, -0.9), halo=-6)
         case Pose.EXCITED:
-            hands = (-12.6, 3 - 8 * hop), (12.6, 3 - 8 * hop)
+            hands = (-12, 3 - 8 * hop), (12, 3 - 8 * hop)
             return Stance((16, 25 - 6 * hop), 0, 0.1 * (1 - hop) ** 2, hands, lids=1.25, mouth="grin", thrust=1.7 * hop)
         case Pose.STRESS:
             hands = (-9.5, -5), (9.5, -5)

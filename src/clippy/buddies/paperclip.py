@@ -44,7 +44,7 @@ STANCES: dict[Pose, list[Stance]] = {
         Stance((26, 21), lean=2, lift=1, gaze=(1, 0)),
         Stance((26, 24), lean=3, stretch=-2, gaze=(1, 0)),
     ],
-    Pose.POINT: [Stance((27, 26 + dip), lean=3, stretch=-1, gaze=(1, 1)) for dip in (0, 0, 1, 1)],
+    Pose.POINT: [Stance((27, 25 + dip), lean=3, stretch=-1, gaze=(1, 1)) for dip in (0, 0, 1, 1)],
     Pose.SLEEP: [*[_DOZE._replace(stretch=-6)] * 8, *[_DOZE._replace(stretch=-5)] * 8],
     Pose.CHEER: [
         Stance((28, 15 + 2 * (2 - lift)), lean, -1, lift, "happy") for lean, lift in ((-1, 2), (0, 0), (2, 2), (0, 0))

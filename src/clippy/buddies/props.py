@@ -18,7 +18,7 @@ DROP = "..b.. ..b.. .bbb. bwbbb bwbbb .bbb."
 VEIN = ".r.r. rr.rr ..... rr.rr .r.r."
 SMALL_Z, BIG_Z = "bbbb ..b. .b.. bbbb", "bbbbbb ....bb ...bb. ..bb.. .bb... bbbbbb"
 LETTERING = {SMALL_Z, BIG_Z}
-ARROW = "..ooooo.. ..oYyyo.. oooYyyooo oYYyyyyyo .oyyyyyo. ..oyyyo.. ...oyo... ....o...."
+ARROW = "..Yyy.. ..Yyy.. ..Yyy.. ..Yyy.. YYYyyyy .Yyyyy. ..yyy.. ...y..."
 PUFF = ".ss. ssss .ss."
 CONFETTI = (
     (2, 0, "rr rr"), (9, 9, "y y"), (14, 1, "gg"), (21, 3, "b b"), (27, 0, "yy yy"),
@@ -28,8 +28,8 @@ CONFETTI = (
 
 def _thought(lit: int) -> tuple[Prop, ...]:
     dots = "w".join("kk" if dot == lit else "ss" for dot in range(3))
-    bubble = f"..oooooooo.. .owwwwwwwwo. ow{dots}wo ow{dots}wo .owwwwwwwwo. ..oooooooo.."
-    return (20, 0, bubble), (23, 6, ".oo. owwo .oo.")
+    top = ["..oooooooo..", ".owwwwwwwwo.", "owwwwwwwwwwo", f"ow{dots}wo"]
+    return (20, 0, " ".join(top + top[::-1])), (25, 8, ".oo. owwo owwo .oo.")
 
 
 PROPS: dict[Pose, Sequence[tuple[Prop, ...]]] = {
@@ -41,7 +41,7 @@ PROPS: dict[Pose, Sequence[tuple[Prop, ...]]] = {
     ],
     Pose.STRESS: [((26, 7 + step, DROP), (0, 3 + step // 2, VEIN)) for step in range(4)],
     Pose.WALK: [((1, 36, PUFF),), ((0, 35, PUFF),), ((0, 34, "ss ss"),), ((0, 33, "s"),)],
-    Pose.POINT: [((23, 31 + dip, ARROW),) for dip in (0, 0, 1, 1)],
+    Pose.POINT: [((24, 30 + dip, ARROW),) for dip in (0, 0, 1, 1)],
     Pose.SLEEP: [((21, 10 - rise, SMALL_Z), (26, 3 - rise, BIG_Z)) for rise in (0, 1, 2, 1) for _ in range(4)],
     Pose.CHEER: [tuple((x, (y + 3 * step) % 12, bit) for x, y, bit in CONFETTI) for step in range(4)],
     Pose.WAVE: [((26, 7, "yyy.. ...y. yy..y ..y.y"),), ((26, 7, "yyy.. ...y. yy..y ..y.y"),), (), ()],
@@ -59,19 +59,26 @@ def pixel_character(
 
     def draw(pose: Pose, number: int, colour: str, mirrored: bool) -> Pixels:
         canvas = Canvas()
-        figure = drawn(stances[pose][number]).cells
-        canvas.cells = {(WIDTH - 1 - x if mirrored else x, y): ink for (x, y), ink in figure.items()}
+        cells = drawn(stances[pose][number]).cells
+        figure = {(WIDTH - 1 - x if mirrored else x, y): ink for (x, y), ink in cells.items()}
+        canvas.cells |= figure
         if pose is Pose.EXCITED:
             _glow(canvas)
         for left, top, picture in PROPS[pose][number % len(PROPS[pose])]:
             if mirrored:
                 left = WIDTH - left - len(picture.split()[0])
-            canvas.stamp(left, top, flipped(picture) if mirrored and picture not in LETTERING else picture)
+            turned = flipped(picture) if mirrored and picture not in LETTERING else picture
+            canvas.stamp(left, top, turned, outlined=picture == ARROW)
+        if pose is Pose.CHEER:  # confetti falls behind him
+            canvas.cells |= figure
         return Pixels(canvas.rows(), {**_palette(colour), **inks})
 
     facings = dict.fromkeys(frontal, Facing.CENTER)
     return Character(
-        {pose: Animation(len(stances[pose]), FPS, facings.get(pose, Facing.RIGHT), partial(draw, pose)) for pose in Pose}
+        {
+            pose: Animation(len(stances[pose]), FPS, facings.get(pose, Facing.RIGHT), partial(draw, pose))
+            for pose in Pose
+        }
     )
 
 

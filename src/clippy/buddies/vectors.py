@@ -61,7 +61,8 @@ def vector_character(body: Callable[[Pose, float, str], Vectors], frontal: Seque
     def draw(pose: Pose, frames: int, number: int, colour: str, mirrored: bool) -> Vectors:
         t = number / frames
         solid, glow = body(pose, t, colour)
-        solid += _props(pose, t, mirrored)
+        props = _props(pose, t, mirrored)
+        solid = props + solid if pose is Pose.CHEER else solid + props  # confetti falls behind him
         if pose is Pose.EXCITED:
             glow += haze("glow", 16, 20, 16, 19.5, "#ffc93c", 0.85 + 0.15 * swing(t + 0.25))
         return Vectors(*(placed(layer, WIDTH, 0, wide=-1) if mirrored else layer for layer in (solid, glow)))
@@ -101,7 +102,9 @@ def _props(pose: Pose, t: float, mirrored: bool) -> str:
             drops = (placed(drop, 26 + 3.5 * age, 7 + 8 * age**2, -20, size) for age, size in _drift(t, 2))
             return placed(vein, 3.4, 6, 15, 1 + 0.15 * swing(t, 2)) + "".join(drops)
         case Pose.WALK:
-            return "".join(oval(8 - 7.5 * age, 38.5 - 4 * age**2, 1.15 * size, 1.15 * size, GREY) for age, size in _drift(t, 3))
+            return "".join(
+                oval(8 - 7.5 * age, 38.5 - 4 * age**2, 1.15 * size, 1.15 * size, GREY) for age, size in _drift(t, 3)
+            )
         case Pose.POINT:
             return placed(shape("M-1-3H1V-.6H2.8L0 2.6-2.8-.6H-1z", GOLD, 0.5), 28, 36.2 + 0.7 * swing(t))
         case Pose.SLEEP:
@@ -112,7 +115,9 @@ def _props(pose: Pose, t: float, mirrored: bool) -> str:
         case Pose.CHEER:
             columns = (2, 26, 9, 30, 20, 4.5, 28, 14, 23, 6.5)
             return "".join(
-                placed(line("M-.5 0H.5", (RED, GOLD, BLUE, GREEN)[n % 4], 1.2), x, 1 + 13 * age, 400 * age + 50 * n, size)
+                placed(
+                    line("M-.5 0H.5", (RED, GOLD, BLUE, GREEN)[n % 4], 1.2), x, 1 + 13 * age, 400 * age + 50 * n, size
+                )
                 for n, (x, (age, size)) in enumerate(zip(columns, _drift(t, len(columns)), strict=True))
             )
         case Pose.WAVE:

@@ -24,7 +24,9 @@ def contact_sheet(headings: Sequence[str], rows: Sequence[Sequence[Frame]], size
             painter.fillRect(0, top, sheet.width(), half, QColor(paper))
             painter.setPen(QColor(ink))
             for x, heading in enumerate(headings):
-                painter.drawText(QRect(GAP // 2 + x * across, top, across, HEADING), Qt.AlignmentFlag.AlignCenter, heading)
+                painter.drawText(
+                    QRect(GAP // 2 + x * across, top, across, HEADING), Qt.AlignmentFlag.AlignCenter, heading
+                )
             for y, row in enumerate(images):
                 for x, image in enumerate(row):
                     painter.drawImage(GAP + x * across, top + HEADING + y * down, image)
