@@ -4,7 +4,7 @@ from clippy.agents.protocol import Agent
 from clippy.agents.readiness import readiness
 from clippy.agents.registry import AGENTS, DEFAULT, agent_named
 from clippy.model import ClippyError
-from clippy.model.setup import SetupOffer
+from clippy.model.setup import Connection, SetupOffer
 from clippy.store.paths import Paths
 
 
@@ -24,6 +24,27 @@ def accept_offer(paths: Paths, offer: SetupOffer) -> list[str]:
         raise ClippyError(f"{change.place} has changed since this was shown: run `clippy hooks install`.")
     change.apply()
     return readiness(agent, paths)
+
+
+def connections(paths: Paths) -> list[Connection]:
+    return [_connection(agent, paths) for agent in agents_here(paths)]
+
+
+def disconnect(paths: Paths, name: str) -> list[str]:
+    change = agent_named(name).setup(paths).uninstall()
+    change.apply()
+    return [f"My hooks are out of {change.place}.", *change.notes]
+
+
+def _connection(agent: Agent, paths: Paths) -> Connection:
+    try:
+        status = agent.setup(paths).status()
+    except ClippyError as error:
+        return Connection(agent.name, agent.label, str(error))
+    offer, words = _offer(agent, paths), f"Hooks {status.summary}"
+    if offer and not offer.diff:
+        offer, words = None, offer.explanation
+    return Connection(agent.name, agent.label, words, bool(status.installed), offer)
 
 
 def _offer(agent: Agent, paths: Paths) -> SetupOffer | None:

@@ -17,6 +17,7 @@ from clippy.model.findings import Finding
 from clippy.model.history import Day, Via
 from clippy.model.settings import KeyAction
 from clippy.model.setup import SetupOffer
+from clippy.model.setup import Connection, SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
 from clippy.model.usage import Usage
 from clippy.store.paths import Paths
@@ -114,6 +115,15 @@ class Client:
     def accept(self, offer: SetupOffer) -> list[str]:
         """Says how ready the agent now is: a verdict, then the steps and notes."""
         return self._call("POST", "/setup", list[str], offer, timeout=LONG_TIMEOUT_SECS)
+
+    def connections(self) -> list[Connection]:
+        return self._call("GET", "/hooks", list[Connection], timeout=LONG_TIMEOUT_SECS)
+
+    def remove_hooks(self, agent: str) -> list[str]:
+        return self._call("POST", "/hooks/remove", list[str], agent, timeout=LONG_TIMEOUT_SECS)
+
+    def clear_history(self) -> None:
+        self._call("POST", "/history/clear", object)
 
     def send_test_card(self, agent: str) -> str:
         return self._call("POST", "/test-card", str, agent, timeout=LONG_TIMEOUT_SECS)

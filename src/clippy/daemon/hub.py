@@ -27,6 +27,7 @@ class Hub:
     def __init__(self, settings: Settings) -> None:
         self.desk = Desk(settings, lambda: secrets.token_hex(6))
         self.stopping = asyncio.Event()
+        self.settings_problems: tuple[str, ...] = ()
         self._holds: dict[str, asyncio.Future[Decision | None]] = {}
         self._followers: set[asyncio.Event] = set()
         self._receipts: dict[asyncio.Future[None], tuple[str, Callable[[str], bool]]] = {}
@@ -116,7 +117,9 @@ class Hub:
                 self.desk.withdraw(request_id, Fate("handed back when Clippy quit", Via.CLIPPY))
 
     def snapshot(self) -> Snapshot:
-        return replace(self.desk.snapshot(time.monotonic()), summons=self._summons)
+        return replace(
+            self.desk.snapshot(time.monotonic()), summons=self._summons, settings_problems=self.settings_problems
+        )
 
     @contextmanager
     def following(self) -> Iterator[asyncio.Event]:

@@ -22,6 +22,7 @@ from clippy.daemon.hub import Hub
 from clippy.daemon.lookout import Lookout
 from clippy.daemon.patrol import Patrol
 from clippy.daemon.port_door import port_app
+from clippy.daemon.settings_routes import settings_routes
 from clippy.daemon.steward import Steward
 from clippy.hooks.script import place_script
 from clippy.model import ClippyError
@@ -57,6 +58,7 @@ async def _serve(paths: Paths, port: int) -> None:
     for problem in problems:
         log.warning(problem)
     hub = Hub(settings)
+    hub.settings_problems = tuple(problems)
     hub.desk.board.cast = cast.ids()
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(8))
@@ -91,7 +93,7 @@ async def _serve(paths: Paths, port: int) -> None:
                 port_finding = Finding(Level.NOTE, "port", message, cure)
                 log.warning(port_finding.sentence)
         control = ControlDoor(hub, paths, port_finding, errands, guide, courier, historian, accountant).app()
-        control.add_routes(steward.routes())
+        control.add_routes(settings_routes(steward, historian, paths))
         # The control socket comes last: once it answers, everything is ready.
         for path, app in (
             (paths.hook_socket, hook_door.app("socket")),
@@ -104,6 +106,7 @@ async def _serve(paths: Paths, port: int) -> None:
         async with asyncio.TaskGroup() as tasks:
             rounds = [tasks.create_task(each.run()) for each in (Patrol(hub, listeners), Lookout(hub, guide, errands))]
             rounds.append(tasks.create_task(accountant.run()))
+            rounds.append(tasks.create_task(steward.run()))
             tasks.create_task(historian.run())
             await hub.stopping.wait()
             errands.stop()

@@ -4,28 +4,25 @@ import asyncio
 import logging
 import os
 from collections.abc import Mapping
+from contextlib import closing, suppress
 from pathlib import Path
 
-import msgspec
-from aiohttp import web
-
+from clippy.daemon.file_watch import FileWatch
 from clippy.daemon.hub import Hub
 from clippy.model import ClippyError
+from clippy.model.settings import Settings
 from clippy.store.settings import VARIABLES, load_settings, plain
+
+GATHER_SECS = 0.05  # one save is several events
+GRACE_SECS = 1  # an editor empties the file, or moves it away, before it writes the new one
+log = logging.getLogger("clippy")
 
 
 class Steward:
     def __init__(self, hub: Hub, path: Path) -> None:
         self.hub, self.path = hub, path
         self._turn = asyncio.Lock()
-
-    def routes(self) -> list[web.RouteDef]:
-        async def configure(request: web.Request) -> web.Response:
-            changes = msgspec.json.decode(await request.read(), type=dict[str, object])
-            await asyncio.shield(self.hub.spawn(self.change(changes)))
-            return web.json_response(None)
-
-        return [web.post("/settings", configure)]
+        self._unwatched: list[str] = []
 
     async def change(self, changes: Mapping[str, object]) -> None:
         for name, key in VARIABLES.items():
@@ -33,15 +30,56 @@ class Steward:
                 raise ClippyError(f"{name} overrides {key}: start Clippy without it to change this here.")
         async with self._turn:
             await asyncio.to_thread(self._write, changes)
-            await self._load()
+        await self.load()
+
+    async def load(self) -> None:
+        async with self._turn:
+            settings, problems = await asyncio.to_thread(load_settings, self.path, os.environ, self.hub.settings)
+            problems += self._strangers(settings) + self._unwatched
+            for problem in problems:
+                if problem not in self.hub.settings_problems:
+                    log.warning(problem)
+            if (settings, tuple(problems)) != (self.hub.settings, self.hub.settings_problems):
+                self.hub.settings_problems = tuple(problems)
+                self.hub.configure(settings)
+
+    async def run(self) -> None:
+        """Pick up hand edits, until cancelled."""
+        touched = asyncio.Event()
+        try:
+            with closing(FileWatch(self.path, touched.set)) as watch:
+                while True:
+                    with suppress(FileNotFoundError):  # a folder has just gone, which is an event too
+                        watch.aim()
+                    if self._is_blank() and self.hub.settings != Settings():
+                        with suppress(TimeoutError):
+                            await asyncio.wait_for(touched.wait(), GRACE_SECS)
+                    if not touched.is_set():
+                        await self.load()
+                    await touched.wait()
+                    await asyncio.sleep(GATHER_SECS)
+                    touched.clear()
+        except OSError as error:
+            self._unwatched = [f"{self.path} cannot be watched ({error.strerror}): edits apply at the next start."]
+            await self.load()
+
+    def _is_blank(self) -> bool:
+        try:
+            return self.path.stat().st_size == 0
+        except OSError:
+            return True
+
+    def _strangers(self, settings: Settings) -> list[str]:
+        """The file keeps such a name, as the character may come back."""
+        chosen = {f"projects.{name}.character": outfit.character for name, outfit in settings.projects.items()}
+        cast = self.hub.desk.board.cast
+        return [
+            f"{self.path}: {key} = {character!r:.60} is ignored: the cast is {', '.join(cast)}."
+            for key, character in ({"character": settings.character} | chosen).items()
+            if character and character not in cast
+        ]
 
     def _write(self, changes: Mapping[str, object]) -> None:
         from clippy.store.settings_edit import change_settings
 
         change_settings(self.path, changes)
-
-    async def _load(self) -> None:
-        settings, problems = await asyncio.to_thread(load_settings, self.path, os.environ, self.hub.settings)
-        for problem in problems:
-            logging.getLogger("clippy").warning(problem)
-        self.hub.configure(settings)

@@ -10,3 +10,13 @@ class SetupOffer(Frozen, frozen=True):
     diff: str = ""  # empty when the install cannot be made; `explanation` says why
     place: str = ""
     replaces_original: bool = False
+
+
+class Connection(Frozen, frozen=True):
+    """How an agent's hooks stand."""
+
+    agent: str
+    label: str
+    status: str
+    removable: bool = False
+    offer: SetupOffer | None = None  # the install, if one is needed and can be made

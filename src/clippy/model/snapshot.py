@@ -68,6 +68,7 @@ class Snapshot(Frozen, frozen=True):
     sessions: tuple[Session, ...] = ()
     items: tuple[Item, ...] = ()  # most urgent first
     settings: Settings = Settings()
+    settings_problems: tuple[str, ...] = ()  # a line for each fault in the file
     asleep_until: float | None = None  # on the clock of `now`
     summons: int = 0  # grows by one each time that Clippy is started again
 
