@@ -76,6 +76,8 @@ def main() -> None:
         until(lambda: home.client.usage().progress is None)
         taken = median(refresh(home, number) for number in range(15))
         report("Refresh in the daemon, of a first scan", 100 * taken / ours, "%", 2, f"{taken:.0f} ms")
+        print("With no scan:")
+        card_latency(home, screen)
         scanner = threading.Thread(target=keep_scanning, args=[home, stop := threading.Event()], daemon=True)
         scanner.start()
         print("During a first scan:")

@@ -60,7 +60,7 @@ class Accountant:
             if not line:  # there was none, or it has left for want of questions
                 command = sys.executable, "-P", "-m", "clippy.usage.worker", *self.paths
                 self._worker = await asyncio.create_subprocess_exec(
-                    *command, stdin=PIPE, stdout=PIPE, limit=LONGEST_REPLY_BYTES, start_new_session=True
+                    *command, stdin=PIPE, stdout=PIPE, limit=LONGEST_REPLY_BYTES, process_group=0
                 )
                 line = await self._exchange()
         if not line:

@@ -56,5 +56,5 @@ def serve(paths: Paths) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(5)
+    os.nice(10)
     serve(Paths(*map(Path, sys.argv[1:])))
