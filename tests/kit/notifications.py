@@ -8,7 +8,8 @@ from tests.kit.waiting import until
 
 # No service folders, so that this bus starts nothing by itself.
 BUS = """<busconfig><type>session</type><listen>unix:path={}</listen>
-<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>
+</policy></busconfig>"""
 DUNSTRC = """[global]
 origin = top-left
 offset = 0x0
@@ -40,7 +41,9 @@ class Dunst:
 
     def past(self):
         """The title and body of each that has closed."""
-        return [(each["summary"]["data"], each["body"]["data"]) for each in json.loads(self.control("history"))["data"][0]]
+        return [
+            (each["summary"]["data"], each["body"]["data"]) for each in json.loads(self.control("history"))["data"][0]
+        ]
 
     def click_top(self):
         self.screen.xdotool("search", "--sync", "--onlyvisible", "--class", "Dunst")

@@ -45,6 +45,20 @@ def describe(buddy):
     }
 
 
+def describe_settings(window):
+    controls = [each for each in window.findChildren(QWidget) if each.isVisible() and each.accessibleName()]
+    return {
+        "page": window.title,
+        "box": box(window),
+        "active": window.isActiveWindow(),
+        "widgets": named(window),
+        "in_view": [each.accessibleName() for each in controls if each.visibleRegion().contains(each.rect().center())],
+        "checked": [each.accessibleName() for each in controls if each.property("checked")],
+        "says": {each.accessibleName(): each.accessibleDescription() for each in controls},
+        "focus": (focus := window.focusWidget()) and focus.accessibleName(),
+    }
+
+
 def report(desktop):
     balloon = desktop.presenter.balloon
     state = {
@@ -60,6 +74,7 @@ def report(desktop):
         "clipboard": QApplication.clipboard().text(),
         "menu": {name: item for menu in QApplication.topLevelWidgets() for name, item in menu_items(menu)},
         "composited": desktop.platform.composited,
+        "settings": (window := desktop.settings_window) and describe_settings(window),
     }
     draft = Path(os.environ["HOME"], "probe.tmp")
     draft.write_text(json.dumps(state))

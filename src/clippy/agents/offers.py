@@ -43,7 +43,7 @@ def _connection(agent: Agent, paths: Paths) -> Connection:
         return Connection(agent.name, agent.label, str(error))
     offer, words = _offer(agent, paths), f"Hooks {status.summary}"
     if offer and not offer.diff:
-        offer, words = None, offer.explanation
+        words, offer = offer.explanation, None
     return Connection(agent.name, agent.label, words, bool(status.installed), offer)
 
 

@@ -16,7 +16,6 @@ from clippy.model.errands import Errand, Outcome
 from clippy.model.findings import Finding
 from clippy.model.history import Day, Via
 from clippy.model.settings import KeyAction
-from clippy.model.setup import SetupOffer
 from clippy.model.setup import Connection, SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
 from clippy.model.usage import Usage

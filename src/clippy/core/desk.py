@@ -219,7 +219,7 @@ class Desk:
     def snapshot(self, now: float) -> Snapshot:
         sessions = tuple(view(record, self.board, now) for record in self._records.values())
         items = tuple(Item(e.id, e.session_id, e.card, e.deadline, e.tucked, e.is_aside) for e in self._inbox.listed())
-        return Snapshot(now, sessions, items, self.board.settings, self.board.asleep_until)
+        return Snapshot(now, sessions, items, self.board.settings, asleep_until=self.board.asleep_until)
 
     def _sweep_at(self, record: Record) -> float:
         if record.ended:

@@ -23,10 +23,10 @@ from clippy.messaging.routes import cleaned
 from clippy.model import ClippyError
 from clippy.model.answers import Answer, Feedback, Terminal
 from clippy.model.errands import Outcome, Press
-from clippy.model.settings import KeyAction
 from clippy.model.findings import Finding
 from clippy.model.history import Via
 from clippy.model.places import Place
+from clippy.model.settings import KeyAction
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Update
 from clippy.store.paths import Paths

@@ -2,6 +2,7 @@
 
 import signal
 import socket
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint, QRect, QSocketNotifier, Qt, QTimer
 from PySide6.QtGui import QScreen
@@ -16,13 +17,20 @@ from clippy.desktop.buddy.stage import Stage
 from clippy.desktop.cards.presenter import Presenter
 from clippy.desktop.commands import Commands
 from clippy.desktop.errands import ErrandRunner
+from clippy.desktop.hotkeys import Hotkeys
+from clippy.desktop.key_actions import KeyActions
 from clippy.desktop.link import Link
 from clippy.desktop.menus import fill_buddy_menu, fill_tray_menu
+from clippy.desktop.notifications import Notifications
 from clippy.desktop.platform import current_platform
+from clippy.desktop.sounds import announce
 from clippy.desktop.theme import menu_style, theme_for
 from clippy.desktop.tray import Tray
 from clippy.model import ClippyError
 from clippy.model.snapshot import Session, Snapshot
+
+if TYPE_CHECKING:
+    from clippy.desktop.settings.window import SettingsWindow
 
 GREETING_MS = 3000
 
@@ -38,7 +46,10 @@ class Desktop(QObject):
         self.commands = Commands(self.link, self.presenter)
         self.tray = Tray(lambda menu: fill_tray_menu(menu, self.commands, self._lacks_access))
         self.perches = Perches(self.platform.windows)
-        self.errands = ErrandRunner(self.link, self.platform.windows)
+        self.hotkeys, self.key_actions = Hotkeys(self.platform.keys), KeyActions(self.presenter)
+        self.notifications = Notifications()
+        self.errands = ErrandRunner(self.link, self.platform.windows, self.key_actions.command)
+        self.settings_window: SettingsWindow | None = None
         self.snapshot: Snapshot | None = None
         self._voices: dict[str, Session | None] = {}
         self._menu: QMenu | None = None
@@ -61,6 +72,8 @@ class Desktop(QObject):
         self.commands.put_away.connect(self._put_away)
         self.commands.quit_wanted.connect(lambda: self.link.call(client.quit, failed=self._end))
         self.tray.summoned.connect(self.commands.summon)
+        self.hotkeys.pressed.connect(self.key_actions.hotkey)
+        self.notifications.clicked.connect(self.presenter.open_item)
         self.platform.compositing_changed.connect(self._rearrange)
         application.styleHints().colorSchemeChanged.connect(self._draw)
         application.screenAdded.connect(self._watch_screen)
@@ -84,6 +97,7 @@ class Desktop(QObject):
         if offer_setup:
             self.presenter.setup.begin()
         self.application.exec()
+        self.notifications.close()
         signal.set_wakeup_fd(-1)
         if self._error:
             raise self._error
@@ -93,7 +107,14 @@ class Desktop(QObject):
         self.application.exit()
 
     def open_settings(self) -> None:
-        pass
+        from clippy.desktop.settings.page import Services
+        from clippy.desktop.settings.window import SettingsWindow
+
+        if self.settings_window is None:
+            services = Services(self.link, self.platform, self.hotkeys)
+            self.settings_window = SettingsWindow(services, self.commands.snapshot)
+            self.settings_window.closed.connect(lambda: setattr(self, "settings_window", None))
+        self.settings_window.present()
 
     def _receive(self, snapshot: Snapshot) -> None:
         previous, self.snapshot, self.commands.snapshot = self.snapshot, snapshot, snapshot
@@ -106,14 +127,20 @@ class Desktop(QObject):
         for session in snapshot.sessions:
             if session.id in before and session.perches > before[session.id].perches:
                 self.stage.forget_spot(HIMSELF if snapshot.settings.one_for_all else look_of(session).seat)
+        on_screen = set(self.stage.buddies)
         self.presenter.update(snapshot)
         self._draw()
+        if self.stage.buddies.keys() - on_screen:
+            announce(previous, snapshot)
         for session in snapshot.sessions:
             nudged = session.nudges > (before[session.id].nudges if session.id in before else 0)
             if nudged and session.visible and (buddy := self.stage.buddies.get(self._key_of(session.id))):
                 buddy.appear()
                 buddy.nudge()
         self.tray.update(snapshot)
+        self.notifications.update(snapshot)
+        self.hotkeys.bind(snapshot.settings.hotkeys)
+        self.key_actions.snapshot = snapshot
 
     def _draw(self) -> None:
         if (snapshot := self.snapshot) is None:

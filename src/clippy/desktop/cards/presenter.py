@@ -21,7 +21,6 @@ from clippy.desktop.theme import Theme
 from clippy.model import ClippyError
 from clippy.model.answers import Answer, Feedback
 from clippy.model.cards import Review
-from clippy.model.history import Via
 from clippy.model.snapshot import Item, Snapshot
 
 TYPING_SIGNAL_SECS = 1

@@ -16,7 +16,9 @@ MASKS = {"super": 0x100, "shift": 0x200, "alt": 0x800, "ctrl": 0x1000}
 CODES = {key: code for code, key in enumerate("asdfhgzxcv§bqweryt123465=97-80]ou[ip⏎lj'k;\\,/nm")}
 CODES |= zip(NAMED_KEYS, (49, 36, 48, 53, 51, 123, 124, 126, 125), strict=True)
 CODES |= zip(
-    FUNCTION_KEYS, (122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111, 105, 107, 113, 106, 64, 79, 80, 90), strict=True
+    FUNCTION_KEYS,
+    (122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111, 105, 107, 113, 106, 64, 79, 80, 90),
+    strict=True,
 )
 Handler = ctypes.CFUNCTYPE(c_int32, c_void_p, c_void_p, c_void_p)
 
@@ -43,7 +45,9 @@ class MacKeys(Keys):
         carbon.UnregisterEventHotKey.argtypes = (pointer,)
         carbon.GetEventParameter.argtypes = (pointer, word, word, pointer, c_ulong, pointer, pointer)
         kinds = (word * 2)(KEYBOARD, PRESSED)
-        if status := carbon.InstallEventHandler(carbon.GetApplicationEventTarget(), self._handler, 1, kinds, None, None):
+        if status := carbon.InstallEventHandler(
+            carbon.GetApplicationEventTarget(), self._handler, 1, kinds, None, None
+        ):
             raise ClippyError(f"macOS passes on no hotkeys (error {status}): start Clippy again.")
         return carbon
 

@@ -21,7 +21,8 @@ MOST_PROBLEMS = 4
 
 class Tab(Pressable):
     def __init__(self, title: str, theme: Theme) -> None:
-        super().__init__(title, theme)
+        super().__init__(f"{title} page", theme)
+        self.title = title
         self.setCheckable(True)
         self.setFixedHeight(38)
 
@@ -30,7 +31,7 @@ class Tab(Pressable):
         painter = self.backdrop(PAPERCLIP_COLOUR if self.isChecked() else resting)
         painter.setFont(font(14, bold=True))
         painter.setPen(QColor(ON_SESSION_COLOUR if self.isChecked() else self.theme.ink))
-        painter.drawText(self.rect().adjusted(16, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
+        painter.drawText(self.rect().adjusted(16, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self.title)
 
 
 class SettingsWindow(QWidget):
