@@ -1,7 +1,6 @@
 import io
 import wave
 from array import array
-from queue import Queue
 from types import SimpleNamespace
 from typing import get_args
 from unittest.mock import Mock
@@ -31,13 +30,12 @@ def test_a_cue_is_short_and_soft_and_has_no_click_at_either_end(cue):
 
 def test_a_missing_or_failing_player_is_said(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    play("")
     with pytest.raises(ClippyError, match="install paplay"):
         play("chime")
     (tmp_path / "aplay").write_text("#!/bin/sh\necho no soundcards >&2; exit 1\n")
     (tmp_path / "aplay").chmod(0o755)
-    play("chime", (said := Queue()).put)
-    assert "aplay: no soundcards" in said.get(timeout=20)
+    with pytest.raises(ClippyError, match="aplay: no soundcards"):
+        play("chime")
 
 
 @pytest.mark.parametrize("text", ["ctrl+super+a", " Cmd + Control + A ", "meta-ctrl-a", "Win Ctrl a"])

@@ -2,6 +2,8 @@
 
 import json
 import os
+from functools import reduce
+from operator import and_
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QTimer
@@ -11,6 +13,8 @@ from clippy.cli import main
 from clippy.desktop.app import Desktop
 from clippy.desktop.buddy import sprite
 from clippy.desktop.buddy.window import FOOTROOM
+
+KEY_EVENTS = []  # that reached a hotkey's grab
 
 
 def box(widget):
@@ -33,7 +37,8 @@ def menu_items(menu):
 def describe(buddy):
     look, (left, top, _, _), scale = buddy.look, box(buddy), buddy.devicePixelRatioF()
     reel = sprite.reel(look.character, buddy.pose, look.colour, look.size, 1, buddy.leftward)
-    solid = max(reel.touchable, key=lambda part: part.width()).center()
+    always_drawn = reduce(and_, (cel.outline for cel in reel.cels))
+    solid = max(always_drawn or reel.touchable, key=lambda part: part.width()).center()
     solid += QPoint((buddy.width() - reel.size.width()) // 2, buddy.height() - FOOTROOM - reel.size.height())
     return look._asdict() | {
         "box": box(buddy),
@@ -73,6 +78,7 @@ def report(desktop):
         "tray": desktop.tray.toolTip(),
         "clipboard": QApplication.clipboard().text(),
         "menu": {name: item for menu in QApplication.topLevelWidgets() for name, item in menu_items(menu)},
+        "key_events": len(KEY_EVENTS),
         "composited": desktop.platform.composited,
         "settings": (window := desktop.settings_window) and describe_settings(window),
     }
@@ -82,6 +88,8 @@ def report(desktop):
 
 
 def run_with_reports(desktop, run=Desktop.run, **options):
+    if notice := getattr(desktop.platform.keys, "notice", None):
+        desktop.platform.keys.notice = lambda event: (KEY_EVENTS.append(event), notice(event))
     timer = QTimer(interval=40)
     timer.timeout.connect(lambda: report(desktop))
     timer.start()

@@ -1,15 +1,24 @@
 """The settings window, worked with real X input."""
 
 import tomllib
+from contextlib import suppress
+
+from tests.kit.waiting import until
 
 
 class SettingsWindow:
     def __init__(self, screen):
         """Opens it from the menu of a buddy who is on screen."""
         self.screen = screen
-        screen.touch("click", 3)
+        until(self._open_menu, 40)
         screen.choose("Settings")
         self.wait(lambda window: window["active"])
+
+    def _open_menu(self):
+        with suppress(AssertionError):  # he may have hopped from under the pointer
+            self.screen.touch("click", 3)
+            return self.screen.wait(lambda state: state["menu"], 2)
+        return None
 
     @property
     def file(self):

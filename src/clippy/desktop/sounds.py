@@ -6,10 +6,8 @@ import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+import time
 from typing import NamedTuple
-
-from PySide6.QtCore import QTimer
 
 from clippy.desktop.problems import say_once
 from clippy.model import ClippyError
@@ -20,7 +18,7 @@ PEAK = 0.4  # of full scale
 ATTACK_SECS = 0.004  # any shorter clicks
 PLAYERS = ("afplay", "paplay", "pw-play", "aplay")
 PLAYER_TIMEOUT_SECS = 10
-AFTER_THE_CARD_MS = 100  # working out a cue would compete with painting it
+AFTER_THE_CARD_SECS = 0.1  # working out a cue would compete with painting it
 
 
 class Note(NamedTuple):
@@ -53,7 +51,7 @@ def wav_of(cue: str) -> bytes:
             bend = note.glide * part + note.wobble * math.sin(math.tau * 14 * secs)
             phase += math.tau * note.hertz * 2**bend / RATE
             tone = math.sin(phase) + sum(strength * math.sin(phase * times) for times, strength in note.overtones)
-            samples[first + n] += tone * min(1, secs / ATTACK_SECS) * (1 - part) * math.exp(-3.5 * part)
+            samples[first + n] += tone * min(1, secs / ATTACK_SECS) * _fade(part)
     gain = PEAK * 32_767 / max(map(abs, samples))
     with wave.open(content := io.BytesIO(), "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
@@ -67,32 +65,40 @@ def find_players() -> list[str]:
     return found
 
 
-def play(cue: str, failed: Callable[[str], object] = say_once) -> None:
-    """Returns at once. Raises ClippyError if there is no player; if none works, another thread tells `failed`."""
-    if cue:
-        threading.Thread(target=_play, args=(cue, find_players(), failed), daemon=True).start()
+def outline(cue: str, steps: int) -> list[float]:
+    """How loud it is, from 0 to 1, at even steps from its start to its end."""
+    length = max(note.start + note.secs for note in TUNES[cue])
+    parts = [[(length * step / steps - note.start) / note.secs for note in TUNES[cue]] for step in range(steps)]
+    return [min(1, sum(_fade(part) for part in each if 0 <= part < 1)) for each in parts]
+
+
+def _fade(part: float) -> float:
+    return (1 - part) * math.exp(-3.5 * part)
 
 
 def announce(before: Snapshot | None, now: Snapshot) -> None:
     """For when a buddy has come on screen. He is silent unless he brings a card, and as a greeting."""
 
     def sound() -> None:
+        time.sleep(AFTER_THE_CARD_SECS)
         try:
             play(now.settings.sound)
         except ClippyError as error:
             say_once(str(error))
 
     if now.settings.sound and before and before.summons == now.summons and _out(now) - _out(before):
-        QTimer.singleShot(AFTER_THE_CARD_MS, sound)
+        threading.Thread(target=sound, daemon=True).start()
 
 
 def _out(snapshot: Snapshot) -> set[str]:
     return {item.id for item in snapshot.items if not item.tucked}
 
 
-def _play(cue: str, players: list[str], failed: Callable[[str], object]) -> None:
+def play(cue: str) -> None:
+    """Blocks until it has been heard. Raises ClippyError."""
     import tempfile
 
+    players = find_players()
     try:
         with tempfile.NamedTemporaryFile(prefix="clippy-", suffix=".wav", buffering=0) as file:
             file.write(wav_of(cue))
@@ -101,6 +107,6 @@ def _play(cue: str, players: list[str], failed: Callable[[str], object]) -> None
                 if done.returncode == 0:
                     return
         why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit {done.returncode}"
-        failed(f"No sound could be played ({player}: {why}): check your sound output.")
+        raise ClippyError(f"No sound could be played ({player}: {why}): check your sound output.")
     except (OSError, subprocess.TimeoutExpired) as error:
-        failed(f"No sound could be played: {error}.")
+        raise ClippyError(f"No sound could be played: {error}.") from error

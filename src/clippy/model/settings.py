@@ -6,6 +6,7 @@ from clippy.model import Frozen
 
 Seconds = Annotated[float, Meta(gt=0, le=86_000)]  # hooks time out after a day
 Budget = Annotated[int, Meta(ge=0)]  # in tokens; 0 is none
+Address = Annotated[str, Meta(pattern=r"^(https?://\S+)?$")]
 Size = Literal["xs", "s", "m", "l"]
 Cue = Literal["chime", "boing", "knock", "bubbles"]
 KeyAction = Literal["focus", "next", "allow", "deny", "terminal"]
@@ -56,4 +57,5 @@ class Settings(Frozen, frozen=True):
     character: str = DEFAULT_CHARACTER
     size: Size = "m"
     projects: dict[str, Outfit] = {}  # by project name
+    feedback_url: Address = ""
     motion: Literal["system", "full", "reduced"] = "system"

@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin
 import msgspec
 
 from clippy.model import ClippyError
-from clippy.model.settings import Settings
+from clippy.model.settings import Address, Settings
 
 VERSION = 1
 MAX_BYTES = 1 << 20
@@ -109,5 +109,5 @@ def salvage(table: Mapping[str, object], shape: Any, prefix: str, faults: list[s
 def _convert(value: object, shape: Any) -> Any:
     if isinstance(value, str):
         with suppress(msgspec.ValidationError):
-            return msgspec.convert(value.strip().lower(), shape, strict=False)
+            return msgspec.convert(value.strip() if shape == Address else value.strip().lower(), shape, strict=False)
     return msgspec.convert(value, shape, strict=False)

@@ -4,10 +4,20 @@ import re
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from clippy.desktop.cards.widgets import Text
-from clippy.desktop.theme import GAP, ON_SESSION_COLOUR, PADDING, PAPERCLIP_COLOUR, RADIUS, Theme, font
+from clippy.desktop.theme import (
+    CONTROL_RADIUS,
+    GAP,
+    ON_SESSION_COLOUR,
+    PADDING,
+    PAPERCLIP_COLOUR,
+    RADIUS,
+    Theme,
+    code_font,
+    font,
+)
 
 ROW_WIDTH = 620
 GROUP_WIDTH = ROW_WIDTH + 2 * PADDING
@@ -31,6 +41,7 @@ class Group(QWidget):
     def __init__(self, theme: Theme, paper: str = "") -> None:
         super().__init__()
         self.theme, self._paper = theme, paper or theme.paper
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setFixedWidth(GROUP_WIDTH)
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(PADDING, 14, PADDING, 14)
@@ -59,6 +70,11 @@ class Group(QWidget):
     def add_note(self, words: str, colour: str = "") -> Text:
         self.add(note := Text(words, font(12), colour or self.theme.faint, ROW_WIDTH))
         return note
+
+    def add_code(self) -> Text:
+        style = f"background: {self.theme.well}; border-radius: {CONTROL_RADIUS}px; padding: 10px"
+        self.add(code := Text("", code_font(), self.theme.ink, ROW_WIDTH - 32, style))
+        return code
 
     def clear(self) -> None:
         while item := self.column.takeAt(0):

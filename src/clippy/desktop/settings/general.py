@@ -5,6 +5,7 @@ from PySide6.QtGui import QDesktopServices
 
 from clippy.desktop.cards.widgets import Kind
 from clippy.desktop.settings.controls import Group, Switch
+from clippy.desktop.settings.keys import KeyRows
 from clippy.desktop.settings.page import Page
 from clippy.store.login import set_start_at_login, starts_at_login
 
@@ -28,6 +29,8 @@ class GeneralPage(Page):
         group.add_row("Start at login", "He stays hidden until an agent needs you.", self._login)
         self.add_choice(group, "theme", "Theme", "", THEMES)
         self.add_choice(group, "motion", "Motion", "Reduced keeps the buddies still.", MOTIONS)
+
+        self._keys = KeyRows(self)
 
         group = self.group("Nudges and holds")
         self.add_number(group, "nudge_secs", "Nudge interval", "How often a waiting buddy reminds you.", "seconds")

@@ -38,11 +38,10 @@ class Page(QWidget):
         self.services, self.client, self.snapshot, self.theme = services, services.link.client, snapshot, theme
         self._followers: list[tuple[str, Callable[[Any], object]]] = []
         self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 24)
+        self.column.setContentsMargins(0, GAP, 0, 24)
         self.column.setSpacing(GAP)
         self.column.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.build()
-        self.column.addStretch()
 
     def build(self) -> None:
         raise NotImplementedError

@@ -1,10 +1,16 @@
 from clippy.desktop.settings.buddies import BuddiesPage
+from clippy.desktop.settings.feedback import FeedbackPage
 from clippy.desktop.settings.general import GeneralPage
 from clippy.desktop.settings.page import Page
 from clippy.desktop.settings.sessions import SessionsPage
+from clippy.desktop.settings.sounds import SoundsPage
+from clippy.desktop.settings.updates import UpdatesPage
 
 PAGES: dict[str, type[Page]] = {
     "Sessions": SessionsPage,
     "Buddies": BuddiesPage,
+    "Sounds": SoundsPage,
     "General": GeneralPage,
+    "Updates": UpdatesPage,
+    "Feedback": FeedbackPage,
 }

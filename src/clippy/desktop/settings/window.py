@@ -51,6 +51,7 @@ class SettingsWindow(QWidget):
         self._frame = QVBoxLayout(self)
         self._frame.setContentsMargins(0, 0, 0, 0)
         self._build()
+        self.setFocus()  # so that no control wears the ring until Tab is pressed
 
         QShortcut(QKeySequence("Ctrl+W"), self, self.close)
         QShortcut(QKeySequence("Esc"), self, self.close)

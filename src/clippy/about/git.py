@@ -1,0 +1,47 @@
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+from clippy.describe.text import one_line
+from clippy.model import ClippyError
+
+TIMEOUT_SECS = 20
+
+
+class GitRefused(ClippyError):
+    pass
+
+
+def git(folder: Path, *arguments: str) -> str:
+    """What git printed. With no terminal of its own, neither it nor ssh can stop to ask for a password."""
+    env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    try:
+        process = subprocess.Popen(
+            ["git", "-C", folder, *arguments],
+            env=env | {"GIT_TERMINAL_PROMPT": "0"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise ClippyError(f"git cannot be run ({error.strerror}): install it.") from error
+    with process:
+        try:
+            out, err = process.communicate(timeout=TIMEOUT_SECS)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise GitRefused(f"no answer in {TIMEOUT_SECS} s") from None
+    if process.returncode:
+        raise GitRefused(one_line(err.strip().partition("\n")[0].removeprefix("fatal: "), 200))
+    return out.strip()
+
+
+def ask(folder: Path, *arguments: str) -> str:
+    """For a question to which git's failure is the answer "none"."""
+    try:
+        return git(folder, *arguments)
+    except ClippyError:
+        return ""

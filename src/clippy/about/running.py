@@ -1,0 +1,114 @@
+"""Which copy of Clippy this is, and where it came from. Reads only this computer."""
+
+import re
+import shlex
+import sys
+from importlib.metadata import Distribution, distribution
+from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+
+from clippy.about import DISTRIBUTION
+from clippy.about.git import ask
+from clippy.model import Frozen
+
+STAMP = "extra_metadata/commit"  # written by scripts/stamp_commit.py
+
+
+class Source(Frozen, frozen=True):
+    """A git repository."""
+
+    address: str
+    revision: str  # a branch, a tag or HEAD
+    upgrade: str  # the command
+
+    @property
+    def label(self) -> str:
+        address = re.sub(r"(?<=://)[^/]*@", "", self.address)  # it may hold a token
+        return address if self.revision == "HEAD" else f"{address}, {self.revision.removeprefix('refs/heads/')}"
+
+
+class Copy(Frozen, frozen=True):
+    kind: Literal["checkout", "Python package", "app bundle"]
+    folder: Path
+    version: str
+    commit: str
+    source: Source | str  # or why there is none
+    edited: bool = False
+
+
+class _Revision(Frozen, frozen=True):
+    vcs: str = ""
+    commit_id: str = ""
+    requested_revision: str = "HEAD"
+
+
+class _DirectUrl(Frozen, frozen=True):
+    """What an installer records about anything that it did not take from an index (PEP 610)."""
+
+    url: str = ""
+    vcs_info: _Revision = _Revision()
+    dir_info: dict[str, object] | None = None
+
+
+def running_copy() -> Copy:
+    return copy_at(Path(__file__).parents[1], distribution(DISTRIBUTION), Path(sys.prefix))
+
+
+def copy_at(package: Path, installed: Distribution, prefix: Path) -> Copy:
+    commit = (installed.read_text(STAMP) or "").strip()
+    if getattr(sys, "frozen", False):
+        why = "An app bundle does not record where it came from. To upgrade, replace it with a newer one."
+        return Copy("app bundle", Path(sys.executable).parent, installed.version, commit, why)
+    if package.parent.name == "src" and (package.parents[1] / "pyproject.toml").is_file():
+        return _checkout(package.parents[1], installed.version)
+    try:
+        origin = msgspec.json.decode(installed.read_text("direct_url.json") or "{}", type=_DirectUrl)
+    except msgspec.DecodeError:
+        origin = _DirectUrl()
+    source = _package_source(origin, (installed.read_text("INSTALLER") or "").strip(), prefix)
+    return Copy("Python package", package, installed.version, origin.vcs_info.commit_id or commit, source)
+
+
+def _checkout(root: Path, version: str) -> Copy:
+    if not (root / ".git").exists() or not (commit := ask(root, "rev-parse", "HEAD")):
+        return Copy("checkout", root, version, "", "git knows nothing of this folder, or is not installed.")
+    branch = ask(root, "branch", "--show-current")
+    remote = ask(root, "config", f"branch.{branch}.remote") or "origin"
+    revision = ask(root, "config", f"branch.{branch}.merge") or "HEAD"
+    source: Source | str = "This checkout follows no remote branch, and has no origin."
+    if address := ask(root, "remote", "get-url", "--", remote):
+        pull = ["git", "-C", str(root), "pull", "--ff-only", remote, revision.removeprefix("refs/heads/")]
+        source = Source(address, revision, f"{shlex.join(pull)} && {shlex.join(['make', '-C', str(root), 'run'])}")
+    edited = bool(ask(root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
+    return Copy("checkout", root, version, commit, source, edited)
+
+
+def _package_source(origin: _DirectUrl, installer: str, prefix: Path) -> Source | str:
+    if origin.vcs_info.vcs == "git":
+        revision = origin.vcs_info.requested_revision
+        if len(revision) >= 7 and origin.vcs_info.commit_id.startswith(revision):
+            return "It was installed from one fixed commit, so there is no branch to follow."
+        requirement = f"git+{origin.url}" + f"@{revision}" * (revision != "HEAD")
+        return Source(origin.url, revision, _reinstall(requirement, installer, prefix))
+    if origin.dir_info is not None:
+        folder = unquote(urlsplit(origin.url).path)
+        if Path(folder, ".git").exists():
+            return Source(folder, "HEAD", _reinstall(folder, installer, prefix))
+        return f"It was installed from {folder}, which is gone or is not a git repository."
+    if origin.url:
+        return "It was installed from a file. To upgrade, install a newer one in the same way."
+    return "Its installer recorded none. To upgrade, install it again in the same way."
+
+
+def _reinstall(requirement: str, installer: str, prefix: Path) -> str:
+    """Forced, since a new commit need not have a new version."""
+    if (prefix / "pipx_metadata.json").exists():
+        return f"pipx reinstall {DISTRIBUTION}"
+    if (prefix / "uv-receipt.toml").exists():
+        return f"uv tool upgrade --reinstall {DISTRIBUTION}"
+    if installer == "uv":
+        return shlex.join(["uv", "pip", "install", "--python", sys.executable, "--reinstall", requirement])
+    return shlex.join([sys.executable, "-m", "pip", "install", "--force-reinstall", requirement])

@@ -1,0 +1,64 @@
+from functools import partial
+
+from PySide6.QtGui import QGuiApplication
+
+from clippy.about.running import Copy, Source, running_copy
+from clippy.about.updates import Verdict, compare
+from clippy.describe.text import one_line
+from clippy.desktop.cards.widgets import Kind
+from clippy.desktop.settings.page import Page
+from clippy.model import ClippyError
+
+CHECK = "Check for updates"
+
+
+class UpdatesPage(Page):
+    about = "Clippy never checks by itself, and installs nothing."
+
+    def build(self) -> None:
+        self._facts, self._source = self.group("This copy"), self.group("Its source")
+        self._facts.add_note("Looking…")
+        self.call(running_copy, self._show_copy)
+
+    def _show_copy(self, copy: Copy) -> None:
+        self._copy = copy
+        self._facts.clear()
+        self._facts.add_row(f"Clippy {copy.version}", one_line(f"Running from this {copy.kind}: {copy.folder}", 400))
+        self._facts.add_row("Commit", (copy.commit or "Not recorded") + ", with edits" * copy.edited)
+        if isinstance(copy.source, str):
+            self._source.add_row("No source is known", one_line(copy.source, 400))
+            return
+        self._check = self.button(CHECK, partial(self._compare, copy.source), kind=Kind.PRIMARY)
+        self._source.add_row("Installed from", one_line(copy.source.label, 400), self._check)
+        self._result = self.group()
+        self._result.hide()
+        self.order_tabs()
+
+    def _compare(self, source: Source) -> None:
+        def work() -> Verdict | ClippyError:
+            try:
+                return compare(self._copy, source)
+            except ClippyError as error:
+                return error
+
+        if self._check.accessibleName() == CHECK:
+            self._check.set_label("Checking…")
+            self.call(work, self._show_verdict)
+
+    def _show_verdict(self, verdict: Verdict | ClippyError) -> None:
+        self._check.set_label(CHECK)
+        self._result.clear()
+        if isinstance(verdict, ClippyError):
+            self._result.add_note(str(verdict), self.theme.warning)
+        elif not verdict.upgrade:
+            self._result.add_note(f"✓ {verdict.words}", self.theme.added)
+        else:
+            copy = self.button("Copy", partial(self._copy_command, verdict.upgrade), "Copy the command")
+            self._hint = self._result.add_row(verdict.words, "To upgrade, quit Clippy and run this:", copy)
+            self._result.add_code().say(verdict.upgrade)
+        self._result.show()
+        self.order_tabs()
+
+    def _copy_command(self, command: str) -> None:
+        QGuiApplication.clipboard().setText(command)
+        self._hint.say("Copied. Quit Clippy, and paste it into a terminal.")
