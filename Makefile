@@ -1,11 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-openclaw test-terminals bench screenshots
+.PHONY: run dev test test-openclaw test-terminals bench screenshots
 
 run: .venv/run.installed
 	@sh scripts/system-packages.sh run || true
 	@$(BIN)/clippy
+
+dev: .venv/dev.installed
+	@sh scripts/system-packages.sh run || true
+	$(BIN)/watchfiles --target-type command '$(BIN)/clippy sandbox' src
 
 test: .venv/dev.installed
 	@sh scripts/system-packages.sh test

@@ -33,10 +33,12 @@ def hook_findings(status: HookStatus) -> list[Finding]:
     return found
 
 
-def run_hook(paths: Paths, agent: str, event: str, payload: object, timeout: float | None) -> object:
+def run_hook(
+    paths: Paths, agent: str, event: str, payload: object, timeout: float | None, *, with_pid: bool = True
+) -> object:
     """Run the installed command as an agent would, and give its reply. Raises TimeoutError."""
     only_path = {"PATH": os.environ.get("PATH", os.defpath)}  # an agent's variables could make it look unattended
-    argv = ["sh", "-c", hook_command(paths, agent, event)]
+    argv = ["sh", "-c", hook_command(paths, agent, event)] if with_pid else ["sh", str(paths.hook_script), agent, event]
     try:
         done = subprocess.run(
             argv, input=json.dumps(payload).encode(), capture_output=True, timeout=timeout, env=only_path

@@ -107,4 +107,7 @@ def parser() -> ArgumentParser:
     demo = command("demo", "demo:demo", "play a session in a throwaway home, with no agent and no install")
     flag(demo, "--auto", "press the cards' buttons and check every reply")
     flag(demo, "--fast", "skip the pauses")
+
+    sandbox = command("sandbox", "sandbox:sandbox", "see every state and what each click sends, in a throwaway home")
+    sandbox.add_argument("--screenshots", type=_name, metavar="DIR", help="write every state as a PNG, light and dark")
     return root

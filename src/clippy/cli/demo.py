@@ -2,13 +2,12 @@
 
 import json
 import signal
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from clippy.agents.claude.demo import scenes
 from clippy.agents.hook_checks import run_hook
@@ -16,44 +15,53 @@ from clippy.cli.inbox import open_inbox
 from clippy.cli.output import is_interactive, warn
 from clippy.cli.signals import treat_as_ctrl_c
 from clippy.client.calls import Client, NotRunning
-from clippy.client.lifetime import start_daemon, stop_daemon
 from clippy.desktop.display import NoDisplay, open_display
 from clippy.model import ClippyError
 from clippy.model.demo import Scene
-from clippy.store.paths import Paths
+from clippy.sandbox.home import throwaway_home
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
 
 AUTO_TIMEOUT_SECS = 30
 
 
 def demo(auto: bool, fast: bool) -> None:
     treat_as_ctrl_c(signal.SIGHUP, signal.SIGTERM)
-    with tempfile.TemporaryDirectory(prefix="clippy-") as folder:
-        client, project = Client(Paths.inside(Path(folder))), Path(folder, "my-app")
+    application, why_not = _display(auto)
+    with throwaway_home() as paths:
+        client, project = Client(paths), paths.data / "my-app"
         project.mkdir()
         script, kept = scenes(project), list[str]()
-        show, on_desktop = _front_end(client, script, auto, fast)
+        show = (
+            _desktop(application, client, script, auto, fast) if application else partial(open_inbox, client, why_not)
+        )
         # Printing would scribble over the terminal inbox.
-        say = partial(print, flush=True) if on_desktop else kept.append
-        start_daemon(client, {"CLIPPY_HOME": folder, "HOME": folder, "CLIPPY_PORT": "0"})
+        say = partial(print, flush=True) if application else kept.append
         with ThreadPoolExecutor(1) as thread:
             playing = thread.submit(_play, client, script, auto, 0 if fast else 1, say)
             try:
                 show()
             finally:
                 with suppress(NotRunning):
-                    stop_daemon(client)
+                    client.quit()
         print(*kept, sep="\n", end="\n" * bool(kept))
         playing.result()
 
 
-def _front_end(client: Client, script: list[Scene], auto: bool, fast: bool) -> tuple[Callable[[], None], bool]:
+def _display(auto: bool) -> tuple["QApplication | None", str]:
     try:
-        application = open_display(offscreen_will_do=auto)
+        return open_display(offscreen_will_do=auto), ""
     except NoDisplay as why:
         if auto or not is_interactive():
             raise ClippyError(f"{why} The demo needs a display, a terminal or --auto.") from why
         warn(f"{why} Opening the terminal inbox instead.")
-        return partial(open_inbox, client, str(why)), False
+        return None, str(why)
+
+
+def _desktop(
+    application: "QApplication", client: Client, script: list[Scene], auto: bool, fast: bool
+) -> Callable[[], None]:
     from clippy.desktop.app import Desktop
     from clippy.desktop.autopilot import Autopilot
 
@@ -62,7 +70,7 @@ def _front_end(client: Client, script: list[Scene], auto: bool, fast: bool) -> t
         Autopilot(
             desktop.presenter.balloon, [press for scene in script for press in scene.presses], 0.05 if fast else 1
         )
-    return partial(desktop.run, offer_setup=False), True
+    return partial(desktop.run, offer_setup=False)
 
 
 def _play(client: Client, script: list[Scene], auto: bool, pause: float, say: Callable[[str], None]) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 from clippy.describe.offers import Draft
 from clippy.describe.text import one_line
 from clippy.desktop.cards.body import Body
-from clippy.desktop.cards.widgets import Button, Kind, Text, row
+from clippy.desktop.cards.widgets import Button, Kind, Text, rows_of
 from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, GAP, Theme, font
 
 
@@ -55,16 +55,8 @@ class Sheet(QWidget):
         self.column.addWidget(body)
 
     def add_chips(self, chips: Sequence[QWidget]) -> None:
-        rows: list[list[QWidget]] = []
-        room = 0
-        for chip in chips:
-            if (width := chip.sizeHint().width() + 4) > room:
-                rows.append([])
-                room = CARD_WIDTH
-            rows[-1].append(chip)
-            room -= width
-        for each in rows:
-            self.column.addLayout(row(*each, packed=True, gap=4))
+        for line in rows_of(chips, CARD_WIDTH):
+            self.column.addLayout(line)
 
     def add_text_box(self, name: str, hint: str, draft: Draft, lines: int = 2) -> QPlainTextEdit:
         box = QPlainTextEdit(draft.note, placeholderText=hint, tabChangesFocus=True)

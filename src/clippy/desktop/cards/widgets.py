@@ -1,5 +1,6 @@
 """The small parts of a card. None of them ever reads its text as markup."""
 
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt
@@ -51,6 +52,19 @@ def row(*widgets: QWidget, packed: bool = False, gap: int = GAP) -> QHBoxLayout:
     if packed:
         layout.addStretch()
     return layout
+
+
+def rows_of(chips: Iterable[QWidget], width: int) -> list[QHBoxLayout]:
+    """As many to a row as fit."""
+    rows: list[list[QWidget]] = []
+    room = 0
+    for chip in chips:
+        if (needed := chip.sizeHint().width() + 4) > room:
+            rows.append([])
+            room = width
+        rows[-1].append(chip)
+        room -= needed
+    return [row(*each, packed=True, gap=4) for each in rows]
 
 
 class Kind(Enum):

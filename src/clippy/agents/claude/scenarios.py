@@ -1,0 +1,168 @@
+"""The sandbox's Claude Code states, which include all those that are the same for every agent."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from clippy.agents.claude.demo import ACCEPT_EDITS, PLAN, QUESTIONS, RULE, SERVER
+from clippy.agents.claude.listener import NAME
+from clippy.model.scenarios import Scenario, Step
+from clippy.model.snapshot import Pose
+
+MODEL = "claude-opus-5"
+REPLY = "`/prices` is cached for **60 seconds**.\n\n- Added `cache.js`\n- All 48 tests pass\n- 410 ms is now 12 ms"
+LONG_COMMAND = " \\\n  && ".join(
+    f"ffmpeg -i raw/take-{n:02}.mov -vf scale=1280:-2 -c:v libx264 -crf 23 out/take-{n:02}.mp4" for n in range(1, 41)
+)
+LONG_PROJECT = "customer-facing-billing-reconciliation-service-with-the-legacy-importer-2026"
+HEBREW = {"question": "באיזה מסד נתונים להשתמש?", "options": [{"label": "ردس", "description": "سريع ومشترك"}]}
+
+
+def _ask(tool: str, /, *suggestions: object, subagent: str = "", **arguments: Any) -> Step:
+    call = {"tool_name": tool, "tool_input": arguments, "permission_suggestions": suggestions, "agent_id": subagent}
+    return Step("PermissionRequest", call, held=True)
+
+
+def _transcript(home: Path, name: str, tokens: int) -> Step:
+    """A conversation of that size, and the hook that tells where it is and how large it may grow."""
+    path = home / ".claude" / "projects" / "sandbox" / f"{name}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    usage = {"input_tokens": 900, "output_tokens": 5200, "cache_read_input_tokens": tokens - 900}
+    message = {"id": name, "model": MODEL, "usage": usage}
+    row = {"type": "assistant", "timestamp": datetime.now(UTC).isoformat(), "message": message}
+    path.write_text(json.dumps(row) + "\n")
+    window = {"context_window_size": 1_000_000}
+    return Step("PostModelSwitch", {"transcript_path": str(path), "to_model": MODEL, "context_window": window})
+
+
+def scenarios(home: Path) -> list[Scenario]:
+    (home / "my-app").mkdir(exist_ok=True)
+    (home / "my-app" / "server.js").write_text(SERVER)
+    made: list[Scenario] = []
+
+    def add(key: str, title: str, behaviour: str, *steps: Step, project: str = "my-app", **rest: Any) -> None:
+        placed = (Step(s.event, {"cwd": str(home / project), **s.payload}, s.held) for s in steps)
+        made.append(Scenario(key, group, title, behaviour, NAME, tuple(placed), Step("SessionEnd"), **rest))
+
+    def pose(shown: Pose, behaviour: str, *steps: Step) -> None:
+        add(f"pose-{shown}", shown.title(), behaviour, *steps, opens="buddy", pose=shown)
+
+    prompt = Step("UserPromptSubmit", {"prompt": "Make /prices faster"})
+    tests = _ask("Bash", RULE, command="npm test -- --coverage", description="Run the tests with coverage")
+    work, stop = Step("PreToolUse", tests.payload), Step("Stop", {"last_assistant_message": REPLY})
+    roomy = _transcript(home, "roomy", 240_000)
+
+    group = "Requests"
+    add(
+        "command",
+        "Command",
+        "A command is shown whole, with the rule that Always allow would add.",
+        roomy,
+        prompt,
+        tests,
+    )
+    drastic = _ask("Bash", command="sudo rm -rf /var/cache/prices && git push --force", description="Start afresh")
+    add("risky", "Risky command", "Cues name what is drastic. They never decide.", prompt, drastic, project="infra")
+    cached = "  const prices = await cached(loadPrices, 60);\n  res.json(prices);"
+    edit = {"file_path": str(home / "my-app/server.js"), "old_string": "  res.json(await loadPrices());"}
+    add(
+        "edit",
+        "Edit",
+        "An edit is a diff of the file as it is now.",
+        prompt,
+        _ask("Edit", ACCEPT_EDITS, **edit, new_string=cached),
+    )
+    write = _ask("Write", file_path=str(home / "my-app/cache.js"), content="export const cache = new Map();\n")
+    add("write", "New file", "A new file shows all that it will hold.", prompt, write)
+    deploy = _ask("mcp__deploy__release", service="prices", region="eu-west-1", canary=True)
+    add("mcp", "MCP call", "Any other tool shows all of its arguments.", prompt, deploy, project="infra")
+    fetch = _ask("WebFetch", subagent="a1", url="https://example.com/redis/expiry", prompt="How do keys expire?")
+    add("subagent", "Subagent", "A subagent is stuck until Clippy lets go, so its card counts down.", prompt, fetch)
+    add(
+        "plan",
+        "Plan",
+        "A plan is approved, or sent back with a note.",
+        prompt,
+        _ask("ExitPlanMode", plan=PLAN),
+        project="shop",
+    )
+    questions = _ask("AskUserQuestion", questions=QUESTIONS)
+    add("question", "Questions", "Pick an option, several, or write your own.", prompt, questions, project="website")
+
+    group = "News"
+    add("review", "Review", "A finished turn shows its reply, and takes feedback.", prompt, stop, project="docs")
+    error = Step("StopFailure", {"error": "rate_limit", "last_assistant_message": "API Error: 429 Too many requests"})
+    add("failed", "Error", "A turn that died says why.", prompt, error)
+    idle = Step("Notification", {"notification_type": "idle_prompt", "message": "Claude is waiting for your input"})
+    add("waiting", "Waiting", "An agent that waits for its first prompt says so.", Step("SessionStart"), idle)
+    form = Step("Elicitation", {"mcp_server_name": "deploy", "message": "Which account should pay for this?"})
+    add("terminal-only", "In the terminal", "What only the terminal can answer is a notice.", prompt, form)
+    off = {"answer_permissions": False}
+    add(
+        "switched-off",
+        "Switched off",
+        "With its switch off, a request is shown but not held.",
+        prompt,
+        tests,
+        settings=off,
+    )
+
+    group = "Poses"
+    pose(Pose.WAVE, "A session has just started.", Step("SessionStart"))
+    pose(Pose.THINK, "The agent is working.", prompt, work)
+    add("pose-excited", "Excited", "The agent wants you.", prompt, tests, pose=Pose.EXCITED)
+    pose(Pose.STRESS, "A tool failed, or the context is filling.", prompt, Step("PostToolUseFailure", tests.payload))
+    pose(Pose.CHEER, "The turn finished cleanly.", prompt, stop)
+    pose(Pose.SLEEP, "The turn has been over for a few seconds.", prompt, stop)
+    pose(Pose.IDLE, "Nothing is happening.", prompt, Step("Interrupt"))
+    pose(Pose.WALK, "He is dragged, or walks down his window to the prompt.", prompt, work)
+    pose(Pose.POINT, "He shows where a request that went back to the terminal is.", prompt, work)
+
+    group = "Touch"
+    add("hover", "Hover", "The pointer brings out the project's name and a small bar.", prompt, work, opens="hover")
+    add("menu", "Menu", "A right click opens his menu.", prompt, work, opens="menu")
+    add("panel", "Panel", "A click opens the panel when nothing waits.", roomy, prompt, work, opens="panel")
+    full = _transcript(home, "full", 880_000)
+    add("panel-full", "Context nearly full", "The bar turns red past 85%.", full, prompt, work, opens="panel")
+    add("chat", "Chat", "Words typed here become the next prompt.", prompt, Step("Interrupt"), opens="chat")
+    others = "plan", "question", "review"
+    add("crowd", "Several at once", "One card is open, and the others wear badges.", prompt, tests, company=others)
+    one = {"one_for_all": True}
+    add("one-for-all", "One for all", "One buddy speaks for every agent.", prompt, tests, company=others, settings=one)
+
+    group = "Awkward"
+    add(
+        "long-command",
+        "Very long command",
+        "A long command scrolls, and is never cut.",
+        prompt,
+        _ask("Bash", command=LONG_COMMAND),
+    )
+    hidden = _ask("Bash", command="echo safe\u202e; rm -rf ~\u200b\x1b[2K", description="<b>Not markup</b>")
+    add(
+        "invisible",
+        "Invisible characters",
+        "What cannot be seen is spelled out, and markup stays text.",
+        prompt,
+        hidden,
+    )
+    japanese = Step("UserPromptSubmit", {"prompt": "価格表をキャッシュして"})
+    commit = _ask("Bash", command="git commit -m '価格表を60秒間キャッシュする'", description="提交缓存的更改")
+    add("cjk", "CJK", "Chinese and Japanese text wraps anywhere.", japanese, commit, project="価格サービス")
+    add(
+        "right-to-left",
+        "Right to left",
+        "Hebrew and Arabic keep their direction.",
+        prompt,
+        _ask("AskUserQuestion", questions=[HEBREW]),
+    )
+    add(
+        "long-project",
+        "Long project name",
+        "A long name is shortened, and nothing moves.",
+        prompt,
+        tests,
+        project=LONG_PROJECT,
+    )
+    return made

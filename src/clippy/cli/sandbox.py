@@ -1,0 +1,42 @@
+"""`clippy sandbox`."""
+
+import signal
+from contextlib import closing
+from pathlib import Path
+
+from clippy.cli.signals import treat_as_ctrl_c
+from clippy.desktop.display import NoDisplay, open_display
+from clippy.model import ClippyError
+from clippy.sandbox.home import throwaway_home
+
+
+def sandbox(screenshots: str | None) -> None:
+    treat_as_ctrl_c(signal.SIGHUP, signal.SIGTERM)
+    try:
+        if screenshots:
+            _take_pictures(Path(screenshots).expanduser())
+        else:
+            _open()
+    except NoDisplay as why:
+        raise ClippyError(f"{why} `clippy sandbox --screenshots DIR` needs no display.") from why
+
+
+def _open() -> None:
+    application = open_display()
+    from clippy.sandbox.director import Director
+    from clippy.sandbox.window import ControlWindow
+
+    with throwaway_home() as paths, closing(Director(application, paths)) as director:
+        window = ControlWindow(director)
+        window.show()
+        director.desktop.run(offer_setup=False)
+
+
+def _take_pictures(folder: Path) -> None:
+    from clippy.sandbox.camera import open_studio, take_pictures
+    from clippy.sandbox.director import Director
+
+    folder.mkdir(parents=True, exist_ok=True)
+    application = open_studio()
+    with throwaway_home() as paths, closing(Director(application, paths)) as director:
+        print(f"Wrote {len(list(take_pictures(director, folder)))} pictures to {folder}.")

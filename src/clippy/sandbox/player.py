@@ -1,0 +1,86 @@
+"""Plays scenarios against a daemon. Every call blocks."""
+
+import json
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from importlib import import_module
+from threading import Thread
+
+from clippy.agents.hook_checks import run_hook
+from clippy.agents.registry import AGENTS
+from clippy.client.calls import Client
+from clippy.model import ClippyError
+from clippy.model.answers import Dismiss
+from clippy.model.scenarios import Scenario, Step
+from clippy.model.settings import Settings
+
+WAIT_SECS = 20
+
+
+def spelled(reply: object) -> str:
+    return (
+        "nothing, which is no decision"
+        if reply is None
+        else json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+    )
+
+
+class Player:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        listed = (import_module(f"clippy.agents.{name}.scenarios").scenarios(client.paths.data) for name in AGENTS)
+        self.scenarios: dict[str, Scenario] = {each.id: each for agent in listed for each in agent}
+        self.replies: dict[str, Future[object]] = {}  # by scenario, what its held hook prints
+        self._playing: list[Scenario] = []
+        # With no process behind a session, there is no window to perch on or to keep quiet for.
+        client.configure({"perch": False, "stay_quiet": False})
+
+    def play(self, scenario: Scenario) -> None:
+        """In place of whatever was playing."""
+        self.clear()
+        self.client.configure(scenario.settings)
+        for each in (scenario, *(self.scenarios[key] for key in scenario.company)):
+            self._start(each)
+
+    def play_together(self, scenarios: Iterable[Scenario]) -> None:
+        self.clear()
+        for each in scenarios:
+            self._start(each)
+
+    def clear(self) -> None:
+        while self._playing:
+            scenario = self._playing.pop()
+            self._run(scenario, scenario.ending)
+            self.client.configure({key: getattr(Settings(), key) for key in scenario.settings})
+
+    def _start(self, scenario: Scenario) -> None:
+        self._playing.append(scenario)
+        for step in scenario.steps:
+            if step.held:
+                self._hold(scenario, step)
+            else:
+                self._run(scenario, step)
+        if scenario.opens != "card":
+            for item in self.client.snapshot().items:
+                if item.session_id == scenario.id:
+                    self.client.answer(item.id, Dismiss())
+            self.client.show(scenario.id, "keep")
+
+    def _hold(self, scenario: Scenario, step: Step) -> None:
+        reply = self.replies[scenario.id] = Future()
+        Thread(target=lambda: reply.set_result(self._run(scenario, step)), daemon=True).start()
+        wait_until(lambda: any(item.session_id == scenario.id for item in self.client.snapshot().items), scenario)
+
+    def _run(self, scenario: Scenario, step: Step) -> object:
+        payload = {"session_id": scenario.id, **step.payload}
+        # With our own pid, the terminal that the sandbox runs in would be taken for the session's.
+        return run_hook(self.client.paths, scenario.agent, step.event, payload, None, with_pid=False)
+
+
+def wait_until(ready: Callable[[], object], scenario: Scenario, pause: Callable[[float], None] = time.sleep) -> None:
+    deadline = time.monotonic() + WAIT_SECS
+    while not ready():
+        if time.monotonic() > deadline:
+            raise ClippyError(f"The state “{scenario.title}” did not appear within {WAIT_SECS} s.")
+        pause(0.01)
