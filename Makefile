@@ -34,7 +34,8 @@ bench: .venv/dev.installed
 
 screenshots: .venv/dev.installed
 	@sh scripts/system-packages.sh test
-	$(BIN)/python -m scripts.$@
+	$(BIN)/python -m scripts.screenshots
+	$(BIN)/python -m scripts.behaviours
 
 $(BIN)/pip:
 	@sh scripts/make-venv.sh '$(PYTHON)'

@@ -1,29 +1,22 @@
-"""`make screenshots`: capture the README's picture from the real desktop."""
+"""`make screenshots`: the manual's pictures, from the sandbox."""
 
-import time
+import shutil
+import tempfile
+from contextlib import closing
 from pathlib import Path
 
-from scripts.scratch import scratch_desktop
-from tests.kit.payloads import captured
+from tests.kit.home import Home
 
-PICTURE = Path(__file__).parents[1] / "docs" / "card.png"
+DOCS = Path(__file__).parents[1] / "docs"
+PICTURES = {"crowd-light": "card", "codex-patch-dark": "patch", "question-light": "question", "panel-dark": "panel"}
 
 
 def main() -> None:
-    with scratch_desktop((2400, 1600)) as (home, screen):
-        screen.start_compositor()
-        screen.start_clippy(QT_SCALE_FACTOR=2)
-        home.tell(captured("UserPromptSubmit", prompt="Get the build green again"))
-        command = {"command": "rm -rf dist && npm run build", "description": "Rebuild from a clean folder"}
-        rule = {"toolName": "Bash", "ruleContent": "npm run build"}
-        suggestion = {"type": "addRules", "rules": [rule], "behavior": "allow", "destination": "localSettings"}
-        home.ask(captured("PermissionRequest-Bash", tool_input=command, permission_suggestions=[suggestion]))
-        home.tell(captured("Stop", session_id="s2", cwd="/home/dev/docs"))
-        screen.find("1 of 2")
-        time.sleep(1.5)  # for the bounce to end
-        left, top, _, _ = screen.state["card"]["box"]
-        screen.save(PICTURE, (left - 20, top - 20, screen.size[0] - left + 20, screen.size[1] - top + 20))
-    print(PICTURE)
+    with tempfile.TemporaryDirectory(prefix="clippy-") as root, closing(Home(Path(root))) as home:
+        home.ok("sandbox", "--screenshots", root)
+        for state, name in PICTURES.items():
+            shutil.copyfile(Path(root, f"{state}.png"), DOCS / f"{name}.png")
+        home.ok("art", "--sheet", str(DOCS / "cast.png"))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from operator import and_
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QTimer
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QPlainTextEdit, QWidget
 
 from clippy.cli import main
 from clippy.desktop.app import Desktop
@@ -15,6 +15,7 @@ from clippy.desktop.buddy import sprite
 from clippy.desktop.buddy.window import FOOTROOM
 
 KEY_EVENTS = []  # that reached a hotkey's grab
+HOME = os.environ["HOME"]  # the sandbox moves to another
 
 
 def box(widget):
@@ -66,6 +67,7 @@ def describe_settings(window):
 
 def report(desktop):
     balloon = desktop.presenter.balloon
+    sandbox = next((each for each in QApplication.topLevelWidgets() if each.windowTitle() == "Clippy sandbox"), None)
     state = {
         "card": balloon.isVisible() and {"box": box(balloon), "id": int(balloon.winId()), "deaf": balloon.is_deaf},
         "item": desktop.presenter.queue.current and desktop.presenter.queue.current.id,
@@ -75,6 +77,8 @@ def report(desktop):
             for window in QApplication.topLevelWidgets()
             if window.isVisible() and window.windowTitle() == "Clippy buddy"
         ],
+        "sandbox": named(sandbox) if sandbox else {},
+        "sandbox_log": sandbox and sandbox.findChild(QPlainTextEdit).toPlainText(),
         "tray": desktop.tray.toolTip(),
         "clipboard": QApplication.clipboard().text(),
         "menu": {name: item for menu in QApplication.topLevelWidgets() for name, item in menu_items(menu)},
@@ -82,7 +86,7 @@ def report(desktop):
         "composited": desktop.platform.composited,
         "settings": (window := desktop.settings_window) and describe_settings(window),
     }
-    draft = Path(os.environ["HOME"], "probe.tmp")
+    draft = Path(HOME, "probe.tmp")
     draft.write_text(json.dumps(state))
     draft.replace(draft.with_suffix(".json"))
 

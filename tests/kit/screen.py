@@ -127,7 +127,7 @@ class Screen:
             )
             x, y = item["at"]
             self.xdotool("mousemove", x - 9, y, "mousemove", x, y, "click", 1)
-        self.wait(lambda state: not state["menu"])
+        self.wait(lambda state: not state["menu"] or self.process.poll() is not None)
 
     def start_tray(self):
         self.start(require("trayer"), "--edge", "top", "--align", "left", "--widthtype", "request", "--height", "40")

@@ -85,6 +85,8 @@ def take_pictures(director: Director, folder: Path) -> Iterator[Path]:
                 shown.clear()
                 director.show(scenario)
             wait_until(partial(is_ready, scenario, theme), scenario, pause)
+            if focused := QApplication.focusWidget():  # this screen activates every window
+                focused.clearFocus()
             pause(0.02)  # for layouts to settle
             if not picture(theme).save(str(path := folder / f"{scenario.id}-{theme}.png")):
                 raise ClippyError(f"{path} cannot be written.")

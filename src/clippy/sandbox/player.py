@@ -13,7 +13,6 @@ from clippy.client.calls import Client
 from clippy.model import ClippyError
 from clippy.model.answers import Dismiss
 from clippy.model.scenarios import Scenario, Step
-from clippy.model.settings import Settings
 
 WAIT_SECS = 20
 
@@ -52,7 +51,7 @@ class Player:
         while self._playing:
             scenario = self._playing.pop()
             self._run(scenario, scenario.ending)
-            self.client.configure({key: getattr(Settings(), key) for key in scenario.settings})
+            self.client.configure(dict.fromkeys(scenario.settings))
 
     def _start(self, scenario: Scenario) -> None:
         self._playing.append(scenario)

@@ -16,7 +16,7 @@ LONG_COMMAND = " \\\n  && ".join(
     f"ffmpeg -i raw/take-{n:02}.mov -vf scale=1280:-2 -c:v libx264 -crf 23 out/take-{n:02}.mp4" for n in range(1, 41)
 )
 LONG_PROJECT = "customer-facing-billing-reconciliation-service-with-the-legacy-importer-2026"
-HEBREW = {"question": "באיזה מסד נתונים להשתמש?", "options": [{"label": "ردس", "description": "سريع ومشترك"}]}
+HEBREW = {"question": "באיזה מסד נתונים להשתמש?", "options": [{"label": "ريديس", "description": "سريع ومشترك"}]}
 
 
 def _ask(tool: str, /, *suggestions: object, subagent: str = "", **arguments: Any) -> Step:
@@ -117,7 +117,7 @@ def scenarios(home: Path) -> list[Scenario]:
     pose(Pose.SLEEP, "The turn has been over for a few seconds.", prompt, stop)
     pose(Pose.IDLE, "Nothing is happening.", prompt, Step("Interrupt"))
     pose(Pose.WALK, "He is dragged, or walks down his window to the prompt.", prompt, work)
-    pose(Pose.POINT, "He shows where a request that went back to the terminal is.", prompt, work)
+    pose(Pose.POINT, "He points at a request that has gone back to the terminal.", prompt, work)
 
     group = "Touch"
     add("hover", "Hover", "The pointer brings out the project's name and a small bar.", prompt, work, opens="hover")
@@ -127,7 +127,11 @@ def scenarios(home: Path) -> list[Scenario]:
     add("panel-full", "Context nearly full", "The bar turns red past 85%.", full, prompt, work, opens="panel")
     add("chat", "Chat", "Words typed here become the next prompt.", prompt, Step("Interrupt"), opens="chat")
     others = "plan", "question", "review"
-    add("crowd", "Several at once", "One card is open, and the others wear badges.", prompt, tests, company=others)
+    cast = {
+        "projects": {"shop": {"character": "cat"}, "website": {"character": "orbit"}, "docs": {"character": "clod"}}
+    }
+    badges = "One card is open, and the others wear badges."
+    add("crowd", "Several at once", badges, roomy, prompt, tests, company=others, settings=cast)
     one = {"one_for_all": True}
     add("one-for-all", "One for all", "One buddy speaks for every agent.", prompt, tests, company=others, settings=one)
 

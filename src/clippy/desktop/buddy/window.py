@@ -154,7 +154,7 @@ class Buddy(Floating):
         line = labels.activity_line(activity, self._theme, WIDTH, ratio)
         self._labels = [centred(line, labels.PLATE_HEIGHT if pointing else self.height() - bar.HEIGHT - 2)]
         if look.badge:
-            beside = WIDTH // 2 - sprite.room(look.size) * 2 // 5 - labels.BADGE * 3 // 4
+            beside = WIDTH // 2 - sprite.room(look.size) * 2 // 5 - labels.BADGE
             self._labels.append((QPoint(beside, HEADROOM - 4), labels.badge(look.badge, ratio)))
         if (look.speaking or hovered) and not pointing:
             plate = labels.full_plate if look.speaking else labels.project_tag

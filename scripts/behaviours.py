@@ -1,0 +1,76 @@
+"""Writes docs/behaviours.md by playing each sandbox scenario and pressing each of its buttons."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby
+from pathlib import Path
+
+from clippy.agents.registry import AGENTS
+from clippy.describe.offers import Draft, offers
+from clippy.model.cards import Card, Questions, RequestCard
+from clippy.model.scenarios import Scenario
+from clippy.sandbox.player import Player, spelled
+from tests.kit.home import Home
+
+PAGE = Path(__file__).parents[1] / "docs" / "behaviours.md"
+OPENING = """# Behaviours
+
+Each state that `clippy sandbox` can show, the hook that leads to it, and what that hook prints for each button.
+The note is `A note`, and each question has its first option picked. `make screenshots` writes this page.
+"""
+
+
+def trigger(scenario: Scenario) -> str:
+    last = scenario.steps[-1]
+    detail = last.payload.get("tool_name") or last.payload.get("notification_type")
+    return f"{AGENTS[scenario.agent].label}: `{last.event}`" + (f" of `{detail}`" if detail else "")
+
+
+def filled_in(card: Card) -> Draft:
+    asked = card.questions if isinstance(card, Questions) else ()
+    return Draft("A note", picked={index: {0} for index in range(len(asked))})
+
+
+def replies(player: Player, scenario: Scenario) -> Iterator[str]:
+    player.play(scenario)
+    card = player.client.snapshot().items[0].card
+    assert isinstance(card, RequestCard)
+    for offer in offers(card):
+        player.play(scenario)
+        player.client.answer(player.client.snapshot().items[0].id, offer.answer(filled_in(card)))
+        reply = player.replies[scenario.id].result()
+        yield f"| {offer.label} | {spelled(reply) if reply is None else f'`{spelled(reply)}`'} |"
+
+
+def page(home: Home) -> str:
+    home.watch()  # a blocking request is held only while someone watches
+    player, lines = Player(home.client), [OPENING]
+    order = list(dict.fromkeys(each.group for each in player.scenarios.values()))
+    for group, scenarios in groupby(
+        sorted(player.scenarios.values(), key=lambda s: order.index(s.group)), lambda s: s.group
+    ):
+        lines.append(f"## {group}\n")
+        if group == "Requests":
+            for each in scenarios:
+                lines += [
+                    f"### {each.title}\n\n{each.behaviour} {trigger(each)}.\n\n| Button | The hook prints |\n|---|---|"
+                ]
+                lines += [*replies(player, each), ""]
+        else:
+            lines += ["| State | Behaviour | Last hook | It prints |\n|---|---|---|---|"]
+            for each in scenarios:
+                prints = (
+                    "as for a request"
+                    if each.steps[-1].held and "answer_permissions" not in each.settings
+                    else "nothing"
+                )
+                lines.append(f"| {each.title} | {each.behaviour} | {trigger(each)} | {prints} |")
+            lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(prefix="clippy-") as root, closing(Home(Path(root))) as scratch:
+        scratch.start_daemon()
+        PAGE.write_text(page(scratch))
