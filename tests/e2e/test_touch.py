@@ -134,7 +134,7 @@ def test_one_for_all_keeps_his_face_and_says_for_whom_he_speaks(home, screen):
     first, _ = home.ask(bash("a", cwd="/work/api"))
     home.ask(bash("b", session_id="s2", cwd="/work/site"))
     screen.buddy(project="api", character="cat", badge=2)
-    assert len(screen.state["buddies"]) == 1
+    screen.wait(lambda state: len(state["buddies"]) == 1)
     screen.click("Allow")
     assert decision_of(first)
     screen.buddy(project="site", character="cat", badge=1)
@@ -149,5 +149,7 @@ def test_many_tile_and_wrap_with_one_card_open(home, desktop):
     assert len({tuple(each["box"]) for each in buddies}) == 8
     assert len({each["box"][1] for each in buddies}) == 2
     assert ({each["badge"] for each in buddies}, sum(each["speaking"] for each in buddies)) == ({1}, 1)
-    desktop.touch("click", 1, seat="my-app/4")
-    desktop.buddy(seat="my-app/4", speaking=True)
+    with desktop.connect() as display:  # the second row stands where the card is
+        assert display.screen().root.query_tree().children[-1].id == desktop.state["card"]["id"]
+    desktop.touch("click", 1, seat="my-app/2")
+    desktop.buddy(seat="my-app/2", speaking=True)

@@ -69,6 +69,6 @@ def test_the_window_plays_states_and_logs_what_a_click_sends(home, screen):
     press("Tour")
     screen.wait(lambda state: any(name.startswith("2 of ") for name in state["sandbox"]))
     press("All at once")
-    screen.wait(lambda state: len(state["buddies"]) >= 30, 90)
+    screen.wait(lambda state: len(state["buddies"]) == 18, 90)  # all that fit
     sandbox.terminate()
     assert (sandbox.communicate(timeout=30)[1], list((home.root / "tmp").iterdir())) == ("", [])

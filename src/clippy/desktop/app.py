@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QApplication, QMenu
 from clippy.client.calls import Client
 from clippy.desktop.buddy.bar import HIDE, OPEN, STATS
 from clippy.desktop.buddy.casting import HIMSELF, look_for, voices
+from clippy.desktop.buddy.layout import capacity
 from clippy.desktop.buddy.look import look_of
 from clippy.desktop.buddy.perches import Perch, Perches
 from clippy.desktop.buddy.stage import Stage
+from clippy.desktop.buddy.window import window_size
 from clippy.desktop.cards.presenter import Presenter
 from clippy.desktop.commands import Commands
 from clippy.desktop.errands import ErrandRunner
@@ -64,6 +66,7 @@ class Desktop(QObject):
         self.stage.clicked.connect(lambda key: self.presenter.click(self._session_of(key)))
         self.stage.chosen.connect(self._use_bar)
         self.stage.right_clicked.connect(self._open_menu)
+        self.stage.raised.connect(self.presenter.balloon.stay_on_top)
         self.stage.dragged.connect(self._follow)
         self.platform.windows.moved.connect(self._follow)
         self.platform.windows.access_changed.connect(self._show_access)
@@ -134,9 +137,8 @@ class Desktop(QObject):
             announce(previous, snapshot)
         for session in snapshot.sessions:
             nudged = session.nudges > (before[session.id].nudges if session.id in before else 0)
-            if nudged and session.visible and (buddy := self.stage.buddies.get(self._key_of(session.id))):
-                buddy.appear()
-                buddy.nudge()
+            if nudged and session.visible:
+                self.stage.nudge(self._key_of(session.id))
         self.tray.update(snapshot)
         self.notifications.update(snapshot)
         self.hotkeys.bind(snapshot.settings.hotkeys)
@@ -148,7 +150,7 @@ class Desktop(QObject):
         settings, greeting, speaker = snapshot.settings, self._greeting.isActive(), self.presenter.speaker
         wanted = [s for s in snapshot.sessions if s.visible or s.pointing or s.id == speaker]
         self.perches.seek({s.id: s.place for s in wanted if settings.perch and s.place.pids})
-        self._voices = voices(snapshot, speaker, self.perches.now())
+        self._voices = voices(snapshot, speaker, self.perches.now(), capacity(window_size(settings.size)))
         if not self._voices and (greeting or self._staying):
             self._voices = {HIMSELF: None}
         speaking = None if speaker is None else self._key_of(speaker)

@@ -75,7 +75,9 @@ class Director(QObject):
         self._do(play)
 
     def show_all(self) -> None:
-        alone = [each for each in self.player.scenarios.values() if not (each.company or each.settings)]
+        alone = [
+            each for each in self.player.scenarios.values() if each.opens in ("card", "buddy") and not each.settings
+        ]
         self._do(partial(self.player.play_together, alone))
 
     def clear(self) -> None:

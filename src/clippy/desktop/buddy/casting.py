@@ -9,14 +9,15 @@ from clippy.model.snapshot import Pose, Session, Snapshot
 HIMSELF = ""  # the key of the buddy who belongs to no one session
 
 
-def voices(snapshot: Snapshot, speaker: str | None, perched: Collection[str]) -> dict[str, Session | None]:
+def voices(snapshot: Snapshot, speaker: str | None, perched: Collection[str], most: int) -> dict[str, Session | None]:
     """By buddy. `speaker` has the balloon. Only a perched buddy stays on screen just to point."""
     wanted = [s for s in snapshot.sessions if s.visible or s.id == speaker or (s.pointing and s.id in perched)]
     if snapshot.settings.one_for_all and speaker != HIMSELF and wanted:
         return {HIMSELF: max(wanted, key=lambda s: (s.id == speaker, s.pointing, s.shown_at))}
     if snapshot.settings.one_for_all:
         return {} if speaker is None else {HIMSELF: None}
-    cast: dict[str, Session | None] = {session.id: session for session in wanted}
+    kept = {s.id for s in sorted(wanted, key=lambda s: (s.id != speaker, -s.shown_at))[:most]}
+    cast: dict[str, Session | None] = {session.id: session for session in wanted if session.id in kept}
     return cast if speaker is None or speaker in cast else cast | {HIMSELF: None}
 
 

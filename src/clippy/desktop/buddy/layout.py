@@ -23,6 +23,12 @@ def corner(slot: int, size: QSize, row_height: int) -> QRect:
     return inside(QRect(area.bottomRight() - offset, size), area)
 
 
+def capacity(size: QSize) -> int:
+    """How many fit on the screen side by side."""
+    area = QGuiApplication.primaryScreen().availableGeometry()
+    return max(1, (area.width() - MARGIN) // size.width() * (area.height() // size.height()))
+
+
 def on_window(window: QRect, size: QSize, taken: Sequence[QRect]) -> QRect | None:
     """The first free spot from the window's top right, wholly on its screen."""
     return next((spot for spot in _spots(window, size) if not any(map(spot.intersects, taken))), None)

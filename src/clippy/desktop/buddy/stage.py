@@ -24,6 +24,7 @@ class Stage(QObject):
     right_clicked = Signal(str, QPoint)
     chosen = Signal(str, str)  # the buddy, and a button of his bar
     dragged = Signal()
+    raised = Signal()  # a buddy has come above all other windows
 
     def __init__(self, platform: Platform, spots_file: Path) -> None:
         super().__init__()
@@ -54,6 +55,14 @@ class Stage(QObject):
         self.arrange(perches)
         for key in newcomers:
             self.buddies[key].appear()
+        if newcomers:
+            self.raised.emit()
+
+    def nudge(self, key: str) -> None:
+        if buddy := self.buddies.get(key):
+            buddy.appear()
+            buddy.nudge()
+            self.raised.emit()
 
     def forget_spot(self, seat: str) -> None:
         """So that he can perch again."""

@@ -64,6 +64,11 @@ class Balloon(Floating):
             else:
                 self.closed.emit()
 
+    def stay_on_top(self) -> None:
+        """No buddy may hide a word of what is approved."""
+        if self.isVisible():
+            self.platform.keep_on_top(self)
+
     def dismiss(self) -> None:
         self._empty()
         self.disappear()
