@@ -1,7 +1,7 @@
 from asyncio import Future
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from clippy.agents.meters import Meter
 from clippy.hooks.change import Change, HookStatus
@@ -11,6 +11,9 @@ from clippy.model.findings import Finding
 from clippy.model.settings import Settings
 from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
+
+if TYPE_CHECKING:
+    from clippy.agents.starting import Starter
 
 PROBE = "clippy_probe"  # a body with this key alone is echoed, and touches no session
 
@@ -117,6 +120,9 @@ class Agent(Protocol):
     def setup(self, paths: Paths) -> Setup: ...
 
     def listener(self, host: Host, paths: Paths) -> Listener: ...
+
+    def starter(self) -> "Starter | None":
+        """None if Clippy cannot start it in a terminal."""
 
     def meter(self, paths: Paths) -> Meter | None:
         """None if its spend is not counted."""

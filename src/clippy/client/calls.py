@@ -15,6 +15,7 @@ from clippy.model.answers import Answer
 from clippy.model.errands import Errand, Outcome
 from clippy.model.findings import Finding
 from clippy.model.history import Day, Via
+from clippy.model.launches import Choices
 from clippy.model.settings import KeyAction
 from clippy.model.setup import Connection, SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
@@ -126,6 +127,9 @@ class Client:
 
     def send_test_card(self, agent: str) -> str:
         return self._call("POST", "/test-card", str, agent, timeout=LONG_TIMEOUT_SECS)
+
+    def launch_choices(self) -> Choices:
+        return self._call("GET", "/launches/choices", Choices)
 
     def usage(self) -> Usage:
         return self._call("GET", "/usage", Usage)

@@ -56,4 +56,6 @@ def view(record: Record, board: Board, now: float) -> Session:
         seat=record.seat,
         shown_at=record.shown_at,
         perches=record.perches,
+        launch="" if record.ended else record.sender.launch,
+        host=record.sender.host,
     )

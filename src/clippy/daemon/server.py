@@ -19,6 +19,7 @@ from clippy.daemon.guide import Guide
 from clippy.daemon.historian import Historian
 from clippy.daemon.hook_door import HookDoor
 from clippy.daemon.hub import Hub
+from clippy.daemon.launch_routes import launch_routes
 from clippy.daemon.lookout import Lookout
 from clippy.daemon.patrol import Patrol
 from clippy.daemon.port_door import port_app
@@ -94,6 +95,7 @@ async def _serve(paths: Paths, port: int) -> None:
                 log.warning(port_finding.sentence)
         control = ControlDoor(hub, paths, port_finding, errands, guide, courier, historian, accountant).app()
         control.add_routes(settings_routes(steward, historian, paths))
+        control.add_routes(launch_routes(hub, paths))
         # The control socket comes last: once it answers, everything is ready.
         for path, app in (
             (paths.hook_socket, hook_door.app("socket")),

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from clippy.describe.diffs import file_change
+from clippy.describe.disk import THIS_DISK, Disk
 from clippy.describe.patches import patch_evidence
 from clippy.describe.risks import command_risks, secret_risks, write_risks
 from clippy.describe.text import as_json, one_line
@@ -14,25 +15,25 @@ from clippy.model.cards import Approval, Evidence, Question, Questions
 TITLE_CHARS = 160
 
 
-def approval(action: Action, cwd: str, project: str) -> Approval:
-    card = _approval(action, cwd, project)
+def approval(action: Action, cwd: str, project: str, disk: Disk = THIS_DISK) -> Approval:
+    card = _approval(action, cwd, project, disk)
     return replace(card, title=one_line(card.title, TITLE_CHARS))
 
 
-def _approval(action: Action, cwd: str, project: str) -> Approval:
+def _approval(action: Action, cwd: str, project: str, disk: Disk) -> Approval:
     match action:
         case Command(text, reason, options):
             evidence = [Evidence(text, "shell", f"in {cwd}" if cwd != project else "")]
             if options:
                 evidence.append(Evidence(as_json(options), "json", "with these options"))
-            return Approval("Run this command?", tuple(evidence), reason, command_risks(text, project))
+            return Approval("Run this command?", tuple(evidence), reason, command_risks(text, project, disk))
         case Edit(path) | Write(path):
             title = f"{'Edit' if isinstance(action, Edit) else 'Write'} {PurePath(path).name}?"
-            return Approval(title, (file_change(action, cwd),), risks=write_risks([path], project))
+            return Approval(title, (file_change(action, cwd, disk),), risks=write_risks([path], project, disk))
         case Patch(files, reason):
             paths = [str(PurePath(cwd, path)) for file in files for path in (file.path, file.new_path) if path]
             title = f"Change {PurePath(files[0].path).name if len(files) == 1 else f'{len(files)} files'}?"
-            return Approval(title, patch_evidence(files, cwd), reason, write_risks(paths, project))
+            return Approval(title, patch_evidence(files, cwd, disk), reason, write_risks(paths, project, disk))
         case Fetch(url, reason):
             return Approval("Fetch this page?", (Evidence(url),), reason)
         case McpCall(server, tool, arguments):

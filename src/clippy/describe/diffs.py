@@ -2,40 +2,19 @@
 
 import difflib
 import re
-from pathlib import Path
 
+from clippy.describe.disk import THIS_DISK, Disk, Unreadable, read_text
 from clippy.describe.text import exact_line
 from clippy.model.actions import Edit, Write
 from clippy.model.cards import Evidence
 
-MAX_FILE_BYTES = 8 * 1024 * 1024
 MAX_COMPARED_LINES = 2000  # difflib is quadratic; a larger changed stretch is shown as replaced whole
 CONTEXT = 3
 
 
-class Unreadable(Exception):
-    pass
-
-
-def read_file(path: Path) -> str | None:
-    """The file's text with its line ends as they are, or None if there is no such file."""
+def file_change(change: Edit | Write, folder: str, disk: Disk = THIS_DISK) -> Evidence:
     try:
-        if not path.exists():
-            return None
-        if not path.is_file():  # a pipe or a device would never end
-            raise Unreadable("it is not a regular file")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise Unreadable(f"it is over {MAX_FILE_BYTES >> 20} MiB")
-        return path.read_bytes().decode()
-    except UnicodeDecodeError as error:
-        raise Unreadable("it is not UTF-8 text") from error
-    except (OSError, ValueError) as error:
-        raise Unreadable(getattr(error, "strerror", None) or str(error)) from error
-
-
-def file_change(change: Edit | Write, folder: str) -> Evidence:
-    try:
-        before = read_file(Path(folder, change.path))
+        before = read_text(disk, folder, change.path)
     except Unreadable as why:
         return _as_asked(change, f"not compared with the disk: {why}")
     if isinstance(change, Write):

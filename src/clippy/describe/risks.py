@@ -1,9 +1,10 @@
 """Things worth a second look. They are hints: a request with none is not thereby safe."""
 
-import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import PurePath
+
+from clippy.describe.disk import THIS_DISK, Disk
 
 OUTSIDE = "writes outside the project"
 SECRETS = "touches a secret file"
@@ -33,19 +34,19 @@ _WRITTEN = re.compile(
 SCANNED_CHARS = 50_000
 
 
-def command_risks(command: str, folder: str) -> tuple[str, ...]:
+def command_risks(command: str, folder: str, disk: Disk = THIS_DISK) -> tuple[str, ...]:
     text = command[:SCANNED_CHARS].replace("\\\n", " ")
     cues = [cue for cue, pattern in _COMMAND_CUES.items() if re.search(pattern, text)]
     written = {(redirected or copied).replace("$HOME", "~") for redirected, copied in _WRITTEN.findall(text)}
-    if any(_is_outside(path, folder) for path in written if not path.startswith("/dev/")):
+    if any(_is_outside(path, folder, disk) for path in written if not path.startswith("/dev/")):
         cues.append(OUTSIDE)
     if len(command) > SCANNED_CHARS:
         cues.append("too long to check in full")
     return (*cues, *secret_risks([text]))
 
 
-def write_risks(paths: list[str], folder: str) -> tuple[str, ...]:
-    outside = (OUTSIDE,) if any(_is_outside(path, folder) for path in paths) else ()
+def write_risks(paths: list[str], folder: str, disk: Disk = THIS_DISK) -> tuple[str, ...]:
+    outside = (OUTSIDE,) if any(_is_outside(path, folder, disk) for path in paths) else ()
     return outside + secret_risks(paths)
 
 
@@ -53,9 +54,7 @@ def secret_risks(texts: Iterable[str]) -> tuple[str, ...]:
     return (SECRETS,) if any(_SECRET_FILE.search(text[:SCANNED_CHARS]) for text in texts) else ()
 
 
-def _is_outside(path: str, folder: str) -> bool:
+def _is_outside(path: str, folder: str, disk: Disk) -> bool:
     if not folder or "\0" in path + folder:
         return False
-    # Unlike pathlib, these do not raise on an unknown user or a loop of links.
-    target = os.path.realpath(Path(folder, os.path.expanduser(path)))  # noqa: PTH111
-    return not Path(target).is_relative_to(os.path.realpath(folder))
+    return not PurePath(disk.resolve(folder, path)).is_relative_to(disk.resolve(folder, "."))

@@ -26,6 +26,10 @@ class Hook(NamedTuple):
     matcher: str | None = None
     extra: Mapping[str, object] = {}
 
+    def group(self, command: str) -> dict[str, object]:
+        handler = {"type": "command", "command": command, "timeout": self.timeout, **self.extra}
+        return ({"matcher": self.matcher} if self.matcher else {}) | {"hooks": [handler]}
+
 
 class Handler(NamedTuple):
     event: str
@@ -121,9 +125,7 @@ class HookFile:
         raise ClippyError(f"{self.path}, {fault}. It was left untouched: mend it and try again.")
 
     def _group(self, event: str, hook: Hook) -> dict[str, object]:
-        command = hook_command(self.paths, self.agent, event)
-        handler = {"type": "command", "command": command, "timeout": hook.timeout, **hook.extra}
-        return ({"matcher": hook.matcher} if hook.matcher else {}) | {"hooks": [handler]}
+        return hook.group(hook_command(self.paths, self.agent, event))
 
     def _is_altered(self, text: str, handler: Handler, hook: Hook) -> bool:
         """A group that the person shares with hooks of their own is theirs to shape."""

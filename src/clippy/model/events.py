@@ -19,6 +19,8 @@ class Sender(Frozen, frozen=True):
     subagent: str = ""
     attended: bool = True
     takes_prompts: bool = False
+    launch: str = ""  # set if Clippy started it in tmux. Until its first hook, this is its session's id too
+    host: str = ""  # set if it runs on another machine, where `folder` then is
 
 
 class Call(Frozen, frozen=True):

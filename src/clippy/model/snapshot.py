@@ -52,6 +52,8 @@ class Session(Frozen, frozen=True):
     shown_at: float = 0  # when the person last asked to see him
     perches: int = 0  # grows by one each time that he is sent to his window
     context: Context = Context()
+    launch: str = ""  # set if Clippy started it in tmux, so that a terminal can be attached
+    host: str = ""
 
 
 class Item(Frozen, frozen=True):

@@ -76,6 +76,14 @@ class Paths(NamedTuple):
         return self.run / "sessions"
 
     @property
+    def launches(self) -> Path:
+        return self.run / "launches"
+
+    @property
+    def recents(self) -> Path:
+        return self.data / "recents.json"
+
+    @property
     def spots(self) -> Path:
         return self.data / "spots.json"
 

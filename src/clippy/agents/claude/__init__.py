@@ -4,6 +4,7 @@ from clippy.agents.claude.listener import LABEL, NAME, ClaudeListener
 from clippy.agents.claude.setup import ClaudeSetup
 from clippy.agents.meters import Meter
 from clippy.agents.protocol import Host, Listener, Setup
+from clippy.agents.starting import Starter
 from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
 
@@ -19,6 +20,11 @@ class Claude:
 
     def listener(self, host: Host, paths: Paths) -> Listener:
         return ClaudeListener(host)
+
+    def starter(self) -> Starter | None:
+        from clippy.agents.claude.starter import ClaudeStarter
+
+        return ClaudeStarter()
 
     def meter(self, paths: Paths) -> Meter | None:
         from clippy.agents.claude.meter import ClaudeMeter

@@ -9,14 +9,15 @@ from clippy.agents.claude.traces import sightings
 from clippy.agents.claude.ways import ways_to
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import Held, HookCall, Host, Ways
+from clippy.describe.disk import THIS_DISK, Disk
 from clippy.model.events import Hold, ModelNamed, Request, Sender, Sighting
 
 NAME, LABEL = "claude", "Claude Code"
 
 
 class ClaudeListener:
-    def __init__(self, host: Host) -> None:
-        self.host = host
+    def __init__(self, host: Host, disk: Disk = THIS_DISK) -> None:
+        self.host, self.disk = host, disk
 
     async def hear(self, call: HookCall) -> Held | None:
         payload = lenient(call.payload, Payload)
@@ -38,7 +39,7 @@ class ClaudeListener:
             return None
         # A subagent's dialog opens only once its hook has returned.
         hold = Hold.BLOCKING if payload.agent_id else Hold.SHARED
-        request = Request(await asyncio.to_thread(card_of, payload), payload.call, hold, call.door)
+        request = Request(await asyncio.to_thread(card_of, payload, self.disk), payload.call, hold, call.door)
         return Held(self.host.ask(sender, request), partial(reply_to, payload))
 
     def look(self, sender: Sender, dialogs: int) -> Sequence[Sighting]:

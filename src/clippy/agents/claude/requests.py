@@ -7,19 +7,20 @@ from clippy.agents.claude.payload import Payload
 from clippy.agents.claude.tools import PLAN, QUESTION, action_of, questions_of
 from clippy.agents.payloads import NO_REASON
 from clippy.describe import cards
+from clippy.describe.disk import THIS_DISK, Disk
 from clippy.model.answers import Allow, Always, Choose, Decision, Deny
 from clippy.model.cards import Mode, Plan, RequestCard
 
 MODES = (Mode("default", "Ask before edits"), Mode("acceptEdits", "Accept edits"), Mode("auto", "Auto mode"))
 
 
-def card_of(payload: Payload) -> RequestCard:
+def card_of(payload: Payload, disk: Disk = THIS_DISK) -> RequestCard:
     if payload.tool_name == PLAN:
         plan = payload.tool_input.get("plan") if isinstance(payload.tool_input, dict) else None
         return Plan("Go ahead with this plan?", plan if isinstance(plan, str) else "", MODES)
     if payload.tool_name == QUESTION:
         return cards.questions(questions_of(payload.tool_input), payload.tool_input)
-    card = cards.approval(action_of(payload.tool_name, payload.tool_input), payload.cwd, payload.project)
+    card = cards.approval(action_of(payload.tool_name, payload.tool_input), payload.cwd, payload.project, disk)
     return replace(card, always=tuple(label for label, _ in grants(payload.permission_suggestions)), can_stop=True)
 
 

@@ -41,6 +41,10 @@ HOOKS: dict[str, tuple[Version, Hook]] = {
 FIRST_WITH_REQUESTS = HOOKS["PermissionRequest"][0]
 
 
+def hooks_for(version: Version | None) -> dict[str, Hook]:
+    return {event: hook for event, (since, hook) in HOOKS.items() if since <= (version or FIRST_WITH_REQUESTS)}
+
+
 class ClaudeSetup:
     def __init__(self, paths: Paths) -> None:
         self.folder = agent_folder(paths, NAME, "CLAUDE_CONFIG_DIR", "~/.claude")
@@ -84,7 +88,5 @@ class ClaudeSetup:
 
     def _hooks(self) -> tuple[dict[str, Hook], frozenset[str]]:
         """The hooks to have, and the events to have none for."""
-        wanted = {
-            event: hook for event, (since, hook) in HOOKS.items() if since <= (self.version or FIRST_WITH_REQUESTS)
-        }
+        wanted = hooks_for(self.version)
         return wanted, frozenset(HOOKS.keys() - wanted.keys() if self.version else ())

@@ -10,6 +10,7 @@ from clippy.agents.codex.listener import CodexListener
 from clippy.agents.codex.setup import CodexSetup
 from clippy.agents.meters import Meter
 from clippy.agents.protocol import Host, Listener, Setup
+from clippy.agents.starting import Starter
 from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
 
@@ -25,6 +26,11 @@ class Codex:
 
     def listener(self, host: Host, paths: Paths) -> Listener:
         return CodexListener(host, paths)
+
+    def starter(self) -> Starter | None:
+        from clippy.agents.codex.starter import CodexStarter
+
+        return CodexStarter()
 
     def meter(self, paths: Paths) -> Meter | None:
         from clippy.agents.codex.meter import CodexMeter

@@ -12,12 +12,14 @@ from clippy.agents.codex.home import LABEL, NAME, Home
 from clippy.agents.codex.payload import ASYNC_QUESTION, QUESTION, Payload
 from clippy.agents.codex.process import Runner, runner_of
 from clippy.agents.codex.questions import ANSWER_OPENING, async_card, async_message
-from clippy.agents.codex.queue import queue_message
+from clippy.agents.codex.queue import queue_arguments, queue_message
 from clippy.agents.codex.requests import HOLD_SECS, card_of, reply_to
 from clippy.agents.codex.shared import Guest
 from clippy.agents.codex.terminal import terminals_of
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import Held, HookCall, Host, Ways
+from clippy.agents.starting import Machine
+from clippy.describe.disk import THIS_DISK
 from clippy.describe.text import one_line
 from clippy.model import ClippyError, events
 from clippy.model.answers import Choose
@@ -30,8 +32,8 @@ REMEMBERED = 64
 
 
 class CodexListener:
-    def __init__(self, host: Host, paths: Paths) -> None:
-        self.host, self.paths = host, paths
+    def __init__(self, host: Host, paths: Paths, far: Machine | None = None) -> None:
+        self.host, self.paths, self.far = host, paths, far
         self._guests: dict[str, Guest] = {}
         self._distrusted_until: dict[Path, float] = {}
         self._calls: deque[Call] = deque(maxlen=16 * REMEMBERED)
@@ -81,7 +83,13 @@ class CodexListener:
         return terminals_of(sender, Home.find(self.paths, sender.transcript), taken) if sender.attended else []
 
     def ways(self, sender: Sender) -> Ways:
-        return Ways(queue=partial(queue_message, Home.find(self.paths, sender.transcript), sender.session_id))
+        return Ways(queue=partial(self._queue, sender.transcript, sender.session_id))
+
+    def _queue(self, transcript: str, session_id: str, message: str) -> None:
+        if self.far:
+            self.far.run([NAME, *queue_arguments(session_id, message)])
+        else:
+            queue_message(Home.find(self.paths, transcript), session_id, message)
 
     async def _circumstances(self, pid: int | None, payload: Payload) -> tuple[Runner, bool]:
         key = pid, payload.transcript_path, payload.turn_id
@@ -97,7 +105,8 @@ class CodexListener:
             self._requests.append(payload)
             guest.expect(payload.call)
             return None
-        request = Request(await asyncio.to_thread(card_of, payload), payload.call, Hold.BLOCKING, door, HOLD_SECS)
+        card = await asyncio.to_thread(card_of, payload, self.far or THIS_DISK)
+        request = Request(card, payload.call, Hold.BLOCKING, door, HOLD_SECS)
         return Held(self.host.ask(sender, request), partial(reply_to, payload))
 
     async def _join(self, sender: Sender, payload: Payload) -> Guest | None:
@@ -133,7 +142,7 @@ class CodexListener:
             if isinstance(answer := await decision, Choose):
                 message = async_message(card, answer)
                 try:
-                    await asyncio.to_thread(queue_message, self._home(payload), sender.session_id, message)
+                    await asyncio.to_thread(self._queue, payload.transcript_path, sender.session_id, message)
                 except ClippyError as why:
                     self.host.report(sender, events.Undelivered(str(why), message))
 
@@ -150,7 +159,7 @@ class CodexListener:
     def _is_auto_reviewed(self, payload: Payload) -> bool:
         reviewer = rollout.reviewer(payload.transcript_path)
         with suppress(ValueError):
-            reviewer = reviewer or self._home(payload).config().approvals_reviewer
+            reviewer = reviewer or (None if self.far else self._home(payload).config().approvals_reviewer)
         return reviewer not in (None, "user")
 
     def _home(self, payload: Payload) -> Home:

@@ -7,10 +7,14 @@ from clippy.describe.text import one_line
 from clippy.model import ClippyError
 
 
+def queue_arguments(session_id: str, message: str) -> list[str]:
+    return ["queue", f"--thread={session_id}", f"--message={message}"]
+
+
 def queue_message(home: Home, session_id: str, message: str) -> None:
     if not (program := home.program()):
         raise ClippyError("`codex` is not on Clippy's PATH")
-    argv = [program, "queue", f"--thread={session_id}", f"--message={message}"]
+    argv = [program, *queue_arguments(session_id, message)]
     try:
         done = subprocess.run(argv, env=home.environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:

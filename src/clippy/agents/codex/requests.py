@@ -8,6 +8,7 @@ from clippy.agents.codex.payload import PATCH, QUESTION, Payload
 from clippy.agents.codex.questions import blocking_answers, blocking_card
 from clippy.agents.payloads import NO_REASON
 from clippy.describe.cards import approval
+from clippy.describe.disk import THIS_DISK, Disk
 from clippy.model.actions import Command
 from clippy.model.answers import Choose, Decision, Deny
 from clippy.model.cards import RequestCard
@@ -15,11 +16,11 @@ from clippy.model.cards import RequestCard
 HOLD_SECS = 24  # at about 30 s the model goes on without its answer, and no prompt appears any more
 
 
-def card_of(payload: Payload) -> RequestCard:
+def card_of(payload: Payload, disk: Disk = THIS_DISK) -> RequestCard:
     if payload.tool_name == QUESTION:
         return blocking_card(payload.tool_input)
     action = payload.action
-    card = approval(action, payload.cwd, payload.cwd)
+    card = approval(action, payload.cwd, payload.cwd, disk)
     if payload.tool_name == PATCH and isinstance(action, Command):
         return replace(card, title="Apply this patch?", risks=("unusual patch, shown as its raw text",))
     return card

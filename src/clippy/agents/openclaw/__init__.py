@@ -21,6 +21,9 @@ class OpenClaw:
     def listener(self, host: Host, paths: Paths) -> Listener:
         return OpenClawListener(host)
 
+    def starter(self) -> None:
+        return None
+
     def meter(self, paths: Paths) -> Meter | None:
         return None
 

@@ -1,0 +1,36 @@
+"""Starting Claude Code in a terminal."""
+
+import json
+from collections.abc import Collection, Mapping
+
+from clippy.agents.claude.listener import NAME, ClaudeListener
+from clippy.agents.claude.setup import hooks_for
+from clippy.agents.claude.ways import as_words, why_not_on_screen
+from clippy.agents.protocol import Host, Keyboard, Listener
+from clippy.agents.starting import FOLDER_TRUST, SIGN_IN, Machine, Start
+from clippy.store.paths import Paths
+
+
+class ClaudeStarter:
+    program = NAME
+    mascot = "clod"
+    keyboard = Keyboard(lambda: "", why_not_on_screen, as_words)
+    questions: Mapping[str, str] = {
+        r"trust this folder|Do you trust the files": FOLDER_TRUST,
+        r"Select login method|Paste code here": SIGN_IN,
+        r"Do you want to use this API key": "It asks whether to use your API key",
+        r"Choose the text style": "It asks its first-run questions",
+    }
+
+    def installed(self, paths: Paths, environment: Mapping[str, str]) -> Collection[str]:
+        return ()  # it runs an identical command once
+
+    def arguments(self, start: Start) -> list[str]:
+        hooks = {event: [hook.group(start.hook(event))] for event, hook in hooks_for(start.version).items()}
+        resume = [f"--resume={start.resume}"] if start.resume else []
+        # Even after `--`, a prompt of one word can be a subcommand. The space that `as_words` adds prevents that.
+        prompt = ["--", as_words(start.prompt)] if start.prompt else []
+        return ["--settings", json.dumps({"hooks": hooks}), *resume, *prompt]
+
+    def far_listener(self, host: Host, paths: Paths, machine: Machine) -> Listener:
+        return ClaudeListener(host, machine)

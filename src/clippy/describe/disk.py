@@ -1,0 +1,55 @@
+"""The disk that a request is about, which need not be this machine's."""
+
+import os
+from pathlib import Path
+from typing import Protocol
+
+MAX_FILE_BYTES = 8 * 1024 * 1024
+
+
+class Unreadable(Exception):
+    pass
+
+
+class Disk(Protocol):
+    def read(self, path: str) -> bytes | None:
+        """None if there is no such file. Raises Unreadable."""
+
+    def has(self, path: str) -> bool: ...
+
+    def resolve(self, folder: str, path: str) -> str:
+        """The absolute path that a shell in `folder` would mean."""
+
+
+class _ThisDisk:
+    def read(self, path: str) -> bytes | None:
+        file = Path(path)
+        try:
+            if not file.exists():
+                return None
+            if not file.is_file():  # a pipe or a device would never end
+                raise Unreadable("it is not a regular file")
+            if file.stat().st_size > MAX_FILE_BYTES:
+                raise Unreadable(f"it is over {MAX_FILE_BYTES >> 20} MiB")
+            return file.read_bytes()
+        except (OSError, ValueError) as error:
+            raise Unreadable(getattr(error, "strerror", None) or str(error)) from error
+
+    def has(self, path: str) -> bool:
+        return os.path.lexists(path)
+
+    def resolve(self, folder: str, path: str) -> str:
+        # Unlike pathlib, these do not raise on an unknown user or a loop of links.
+        return os.path.realpath(Path(folder, os.path.expanduser(path)))  # noqa: PTH111
+
+
+THIS_DISK: Disk = _ThisDisk()
+
+
+def read_text(disk: Disk, folder: str, path: str) -> str | None:
+    """With its line ends as they are."""
+    content = disk.read(str(Path(folder, path)))
+    try:
+        return None if content is None else content.decode()
+    except UnicodeDecodeError as error:
+        raise Unreadable("it is not UTF-8 text") from error

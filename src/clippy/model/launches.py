@@ -1,0 +1,35 @@
+"""Starting an agent: what a form offers, and what the person orders."""
+
+from clippy.model import Frozen
+
+
+class Startable(Frozen, frozen=True):
+    name: str
+    label: str
+    mascot: str  # a character of the cast
+    found: bool  # on this machine
+
+
+class Recent(Frozen, frozen=True):
+    folder: str
+    host: str = ""  # empty for this machine
+
+
+class Choices(Frozen, frozen=True):
+    agents: tuple[Startable, ...] = ()
+    recents: tuple[Recent, ...] = ()  # latest first
+    hosts: tuple[str, ...] = ()
+
+
+class Order(Frozen, frozen=True):
+    agent: str
+    folder: str
+    host: str = ""
+    prompt: str = ""
+    environment: dict[str, str] | None = None  # None for the daemon's own
+
+
+class Launched(Frozen, frozen=True):
+    id: str
+    news: str  # how far it has got
+    needs_terminal: bool = False
