@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from clippy.buddies import cast
+from tests.kit.catalog import CatalogServer
 from tests.kit.claude import BINARY, Claude
 from tests.kit.codex import BINARY as CODEX_BINARY
 from tests.kit.codex import Codex
@@ -23,7 +25,7 @@ def pytest_configure(config):
     config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
     kept = {name: value for name, value in os.environ.items() if name in ("PATH", "CI", "TERM", "LANG")}
     os.environ.clear()
-    os.environ.update(kept, HOME=scratch, QT_QPA_PLATFORM="offscreen")
+    os.environ.update(kept, HOME=scratch, CLIPPY_CATALOG_URL="off", QT_QPA_PLATFORM="offscreen")
 
 
 @pytest.fixture
@@ -38,6 +40,34 @@ def home():
 @pytest.fixture
 def daemon(home):
     return home.start_daemon()
+
+
+@pytest.fixture
+def paths(home, monkeypatch, tmp_path_factory):
+    """The scratch home, for code that runs inside pytest."""
+    tmp_path_factory.getbasetemp()  # or pytest would later make its own folder inside this one
+    for name in ("HOME", "CLIPPY_HOME", "CODEX_HOME"):
+        monkeypatch.setenv(name, home.env[name])
+    monkeypatch.setattr(tempfile, "tempdir", home.env["TMPDIR"])
+    cast.forget_packs()
+    return home.paths
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    return tmp_path_factory.mktemp("certificates")
+
+
+@pytest.fixture
+def catalog(home, certificates, monkeypatch):
+    """26 pets, on three pages and two search pages."""
+    names = ["Miso Soup", "Miso", "Nori", "Cat", *(f"Blob {number}" for number in range(22))]
+    server = CatalogServer(certificates).stock(names)
+    home.env |= server.env
+    for name, value in server.env.items():
+        monkeypatch.setenv(name, value)
+    yield server
+    server.close()
 
 
 @pytest.fixture

@@ -47,9 +47,10 @@ def test_an_unknown_id_is_the_paperclip():
 
 
 def test_the_daemon_loads_no_art(home):
-    code = "import sys, clippy.daemon.server; print(*sorted(m for m in sys.modules if m.startswith('clippy.buddies.')))"
+    code = "import sys, clippy.daemon.server; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True, env=home.env).split()
-    assert loaded == ["clippy.buddies.cast"]
+    assert "clippy.buddies.cast" in loaded
+    assert not {"PIL", "clippy.buddies.catalog", *(f"clippy.buddies.{name}" for name in cast.LABELS)} & set(loaded)
 
 
 def test_sessions_in_one_project_get_the_whole_cast(daemon):

@@ -10,6 +10,7 @@ from clippy.buddies import cast
 from clippy.buddies.character import Vectors
 from clippy.desktop.buddy import sprite
 from clippy.model.snapshot import Pose
+from tests.kit import packs
 
 BLUE = "#5b9dff"
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -87,3 +88,25 @@ def test_qtsvg_is_loaded_only_for_a_vector(home):
     """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True, env=home.env)
     assert loaded.split() == ["False", "True"]
+
+
+@pytest.mark.parametrize(
+    ("frame", "widths"),
+    [((32, 32), [32, 64, 96, 128]), ((48, 48), [48, 48, 96, 144]), ((192, 208), [56, 74, 111, 148])],
+)
+def test_a_pack_fits_each_size(frame, widths):
+    assert [sprite.fitted(frame, size).width() for size in sprite.SCALES] == widths
+
+
+@pytest.mark.parametrize(("cell", "is_crisp"), [((32, 32), True), ((192, 208), False)])
+def test_small_packs_scale_by_whole_numbers_and_large_ones_smoothly(qapp, paths, cell, is_crisp):
+    packs.put(paths.themes / "block", packs.strips(cell))
+    assert sprite.reel("block", Pose.IDLE, BLUE, "m").size == sprite.reel("paperclip", Pose.IDLE, BLUE, "m").size
+    cast.load("block")
+    for ratio, leftward in (1, False), (1.5, True), (2, True):
+        for number, cel in enumerate(sprite.reel("block", Pose.IDLE, BLUE, "m", ratio, leftward).cels):
+            width, height = cel.image.width(), cel.image.height()
+            line = [cel.image.pixelColor(x, height // 2).getRgb() for x in range(width)]
+            assert line[width // 2] == packs.colour(0, number)
+            assert line[width // 7 if leftward else width * 6 // 7] == packs.NOSE
+            assert (len(set(line)) == 3) == is_crisp

@@ -34,6 +34,7 @@ class Home:
             "CODEX_HOME": str(root / ".codex"),
             "TMPDIR": str(root / "tmp"),
             "CLIPPY_PORT": "0",
+            "CLIPPY_CATALOG_URL": "off",
             "PATH": f"{self.bin}:/usr/bin:/bin",
             "TERM": "xterm-256color",
             "LANG": "C.UTF-8",

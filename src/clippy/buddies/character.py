@@ -1,14 +1,17 @@
 """What every member of the cast provides, whoever drew him and whatever shows him."""
 
 import re
+from binascii import b2a_base64
 from collections.abc import Callable, Mapping
 from enum import StrEnum, auto
+from pathlib import Path
 from typing import NamedTuple
 
 from clippy.model.snapshot import Pose
 
 WIDTH, HEIGHT = 32, 40
 CLEAR = "."
+LARGEST_PIXEL_ART = 96  # a longer side than this is scaled smoothly
 
 
 class Facing(StrEnum):
@@ -50,7 +53,31 @@ class Vectors(NamedTuple):
         return _document(self.glow + self.solid)
 
 
-Frame = Pixels | Vectors
+class Cutout(NamedTuple):
+    """A frame of a pack, which has a size of its own and keeps its own colours."""
+
+    file: Path  # a PNG
+    size: tuple[int, int]  # as the author drew it
+    mirrored: bool
+
+    @property
+    def is_pixel_art(self) -> bool:
+        return max(self.size) <= LARGEST_PIXEL_ART
+
+    @property
+    def text(self) -> str:
+        return str(self.file)
+
+    @property
+    def svg(self) -> str:
+        picture = b2a_base64(self.file.read_bytes(), newline=False).decode()
+        style = ' style="image-rendering:pixelated"' * self.is_pixel_art
+        turn = f' transform="matrix(-1 0 0 1 {WIDTH} 0)"' * self.mirrored
+        box = f'width="{WIDTH}" height="{HEIGHT}" preserveAspectRatio="xMidYMax"'
+        return _document(f'<image {box}{style}{turn} href="data:image/png;base64,{picture}"/>')
+
+
+Frame = Pixels | Vectors | Cutout
 
 
 class Animation(NamedTuple):
@@ -60,6 +87,7 @@ class Animation(NamedTuple):
     fps: float
     facing: Facing
     draw: Callable[[int, str, bool], Frame]  # frame number, colour, mirrored; the art keeps its lettering readable
+    size: tuple[int, int] | None = None  # of a pack's frames
 
     def is_mirrored(self, leftward: bool) -> bool:
         return self.facing is (Facing.RIGHT if leftward else Facing.LEFT)

@@ -4,6 +4,8 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import NoReturn
 
+from clippy.cli.buddy_arguments import add_buddy_commands
+
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -94,6 +96,8 @@ def parser() -> ArgumentParser:
     flag(command("usage", "usage:usage", "show the tokens spent in five hours and a week"), "--json", "print JSON")
 
     flag(command("doctor", "doctor:doctor", "check the whole set-up, and say how to mend it"), "--json", "print JSON")
+
+    add_buddy_commands(command("buddies", "", "list the cast, and find, add or remove packs"), _name)
 
     art = command("art", "art:art", "for artists: print a buddy's frame as text, or write a contact sheet")
     art.add_argument("character", nargs="?", default="", type=str.lower, help="with none, list the cast")

@@ -9,14 +9,16 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+ANY = "*"  # as a path's last part: whatever is in that folder
 
-def _places(path: Path) -> dict[Path, set[str]]:
+
+def _places(paths: list[Path]) -> dict[Path, set[str]]:
     """The folders to watch, each with the names in it that matter.
 
     Editors replace a file, a link may lead elsewhere, and a folder may be missing or be replaced itself.
     """
     places: dict[Path, set[str]] = {}
-    for each in (path, Path(os.path.realpath(path))):
+    for each in (*paths, *(Path(os.path.realpath(path)) for path in paths)):
         while not os.path.isdir(each.parent):  # noqa: PTH112 - Path's own can raise
             each = each.parent
         places.setdefault(each.parent, set()).add(each.name)
@@ -32,8 +34,8 @@ if sys.platform == "linux":
     class FileWatch:
         """`aim` must be called before each reading of the file. It and the constructor raise OSError."""
 
-        def __init__(self, path: Path, changed: Callable[[], object]) -> None:
-            self._path, self._changed = path, changed
+        def __init__(self, paths: Callable[[], list[Path]], changed: Callable[[], object]) -> None:
+            self._paths, self._changed = paths, changed
             self._libc = ctypes.CDLL(None, use_errno=True)
             self._queue = _checked(self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
             self._names: dict[int, set[str]] = {}
@@ -43,7 +45,7 @@ if sys.platform == "linux":
             # Not MODIFY: a file that is still open for writing is only half saved.
             wanted = ATTRIB | CLOSE_WRITE | MOVED | CREATE | DELETE | SELF_GONE
             names: dict[int, set[str]] = {}
-            for folder, inside in _places(self._path).items():
+            for folder, inside in _places(self._paths()).items():
                 watch = _checked(self._libc.inotify_add_watch(self._queue, bytes(folder), wanted))
                 names.setdefault(watch, set()).update(inside)
             for watch in self._names.keys() - names.keys():
@@ -62,7 +64,7 @@ if sys.platform == "linux":
                 watch, kind, _, length = EVENT.unpack_from(events, at)
                 at += EVENT.size + length
                 name = os.fsdecode(events[at - length : at].rstrip(b"\0"))
-                if kind & (SELF_GONE | OVERFLOW) or name in self._names.get(watch, ()):
+                if kind & (SELF_GONE | OVERFLOW) or {name, ANY} & self._names.get(watch, set()):
                     self._changed()
 
     def _checked(result: int) -> int:
@@ -75,8 +77,8 @@ else:
     class FileWatch:
         """The same with kqueue, which watches open files and does not say which name in a folder changed."""
 
-        def __init__(self, path: Path, changed: Callable[[], object]) -> None:
-            self._path, self._changed = path, changed
+        def __init__(self, paths: Callable[[], list[Path]], changed: Callable[[], object]) -> None:
+            self._paths, self._changed = paths, changed
             self._queue, self._watched = select.kqueue(), ExitStack()
             self._stamp: object = None
             asyncio.get_running_loop().add_reader(self._queue.fileno(), self._read)
@@ -84,8 +86,8 @@ else:
         def aim(self) -> None:
             self._watched.close()
             wanted = select.KQ_NOTE_WRITE | select.KQ_NOTE_ATTRIB | select.KQ_NOTE_DELETE | select.KQ_NOTE_RENAME
-            for each in (*_places(self._path), self._path):
-                with suppress(FileNotFoundError, PermissionError):
+            for each in (*_places(paths := self._paths()), *paths):
+                with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
                     descriptor = os.open(each, os.O_EVTONLY)
                     self._watched.callback(os.close, descriptor)
                     flags = select.KQ_EV_ADD | select.KQ_EV_CLEAR
@@ -103,8 +105,11 @@ else:
                 self._changed()
 
         def _look(self) -> object:
+            return [self._stamp_of(path) for path in self._paths()]
+
+        def _stamp_of(self, path: Path) -> object:
             try:
-                found = self._path.stat()
+                found = (path.parent if path.name == ANY else path).stat()
             except OSError:
-                return _places(self._path)
+                return _places([path])
             return found.st_ino, found.st_ctime_ns, found.st_size

@@ -28,6 +28,7 @@ class Hub:
         self.desk = Desk(settings, lambda: secrets.token_hex(6))
         self.stopping = asyncio.Event()
         self.settings_problems: tuple[str, ...] = ()
+        self.cast_edition = 0
         self._holds: dict[str, asyncio.Future[Decision | None]] = {}
         self._followers: set[asyncio.Event] = set()
         self._receipts: dict[asyncio.Future[None], tuple[str, Callable[[str], bool]]] = {}
@@ -118,7 +119,10 @@ class Hub:
 
     def snapshot(self) -> Snapshot:
         return replace(
-            self.desk.snapshot(time.monotonic()), summons=self._summons, settings_problems=self.settings_problems
+            self.desk.snapshot(time.monotonic()),
+            summons=self._summons,
+            cast_edition=self.cast_edition,
+            settings_problems=self.settings_problems,
         )
 
     @contextmanager

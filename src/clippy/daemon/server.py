@@ -10,7 +10,6 @@ from contextlib import AsyncExitStack
 from aiohttp import web
 
 from clippy.agents.registry import AGENTS
-from clippy.buddies import cast
 from clippy.daemon.accountant import Accountant
 from clippy.daemon.control_door import ControlDoor
 from clippy.daemon.courier import Courier
@@ -24,6 +23,7 @@ from clippy.daemon.lookout import Lookout
 from clippy.daemon.patrol import Patrol
 from clippy.daemon.port_door import port_app
 from clippy.daemon.settings_routes import settings_routes
+from clippy.daemon.stagehand import Stagehand
 from clippy.daemon.steward import Steward
 from clippy.hooks.script import place_script
 from clippy.model import ClippyError
@@ -60,7 +60,6 @@ async def _serve(paths: Paths, port: int) -> None:
         log.warning(problem)
     hub = Hub(settings)
     hub.settings_problems = tuple(problems)
-    hub.desk.board.cast = cast.ids()
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(8))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -71,6 +70,7 @@ async def _serve(paths: Paths, port: int) -> None:
     courier = Courier(hub, listeners, guide, errands)
 
     steward = Steward(hub, paths.settings)
+    stagehand = Stagehand(hub, steward, paths)
     accountant = Accountant(hub, paths)
     historian = Historian(hub, paths)
     await historian.restore()
@@ -109,6 +109,7 @@ async def _serve(paths: Paths, port: int) -> None:
             rounds = [tasks.create_task(each.run()) for each in (Patrol(hub, listeners), Lookout(hub, guide, errands))]
             rounds.append(tasks.create_task(accountant.run()))
             rounds.append(tasks.create_task(steward.run()))
+            rounds.append(tasks.create_task(stagehand.run()))
             tasks.create_task(historian.run())
             await hub.stopping.wait()
             errands.stop()

@@ -47,7 +47,7 @@ class Steward:
         """Pick up hand edits, until cancelled."""
         touched = asyncio.Event()
         try:
-            with closing(FileWatch(self.path, touched.set)) as watch:
+            with closing(FileWatch(lambda: [self.path], touched.set)) as watch:
                 while True:
                     with suppress(FileNotFoundError):  # a folder has just gone, which is an event too
                         watch.aim()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from clippy.client.calls import Client
 from clippy.desktop.buddy.bar import HIDE, OPEN, STATS
 from clippy.desktop.buddy.casting import HIMSELF, look_for, voices
+from clippy.desktop.buddy.fitting import Fitting
 from clippy.desktop.buddy.layout import capacity
 from clippy.desktop.buddy.look import look_of
 from clippy.desktop.buddy.perches import Perch, Perches
@@ -50,6 +51,7 @@ class Desktop(QObject):
         self.perches = Perches(self.platform.windows)
         self.hotkeys, self.key_actions = Hotkeys(self.platform.keys), KeyActions(self.presenter)
         self.notifications = Notifications()
+        self.fitting = Fitting(self.link, self._rearrange)
         self.errands = ErrandRunner(self.link, self.platform.windows, self.key_actions.command)
         self.settings_window: SettingsWindow | None = None
         self.snapshot: Snapshot | None = None
@@ -131,6 +133,7 @@ class Desktop(QObject):
             if session.id in before and session.perches > before[session.id].perches:
                 self.stage.forget_spot(HIMSELF if snapshot.settings.one_for_all else look_of(session).seat)
         on_screen = set(self.stage.buddies)
+        self.fitting.follow(snapshot)
         self.presenter.update(snapshot)
         self._draw()
         if self.stage.buddies.keys() - on_screen:
@@ -222,7 +225,7 @@ class Desktop(QObject):
         screen.availableGeometryChanged.connect(self._rearrange)
 
     def _rearrange(self) -> None:
-        """The screens or the compositor have changed."""
+        """The screens, the compositor or a pack's frames have changed."""
         self.stage.arrange(self._perched())
         for buddy in self.stage.buddies.values():
             buddy.animate()

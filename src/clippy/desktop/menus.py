@@ -24,6 +24,7 @@ SWITCHES = {
     "perch": "Perch on the session's window",
     "stay_quiet": "Stay quiet when I'm already in that window",
 }
+MOST_IN_A_MENU = 20
 NAPS = {"For 5 minutes": 300, "For 15 minutes": 900, "For an hour": 3600}
 
 
@@ -50,11 +51,13 @@ def fill_buddy_menu(
     _item(menu, "Stats", partial(presenter.open_panel, session_id))
     _item(menu, "Chat", partial(presenter.open_chat, session_id))
     outfits = _submenu(menu, "Buddy and size")
-    for part, labels in ("character", cast.LABELS), ("size", {size: size.upper() for size in SCALES}):
-        group = QActionGroup(outfits)
-        for value, label in labels.items():
+    for part, labels in ("character", cast.labels()), ("size", {size: size.upper() for size in SCALES}):
+        group, within = QActionGroup(outfits), outfits
+        for number, (value, label) in enumerate(labels.items()):
+            if number and number % MOST_IN_A_MENU == 0:
+                within = _submenu(within, "More")
             dress = partial(commands.dress, session_id, **{part: value})
-            group.addAction(_item(outfits, label, dress, checked=getattr(look, part) == value))
+            group.addAction(_item(within, label, dress, checked=getattr(look, part) == value))
         outfits.addSeparator()
     _add_sleep(menu, commands)
     menu.addSeparator()

@@ -72,6 +72,7 @@ class Snapshot(Frozen, frozen=True):
     settings: Settings = Settings()
     settings_problems: tuple[str, ...] = ()  # a line for each fault in the file
     asleep_until: float | None = None  # on the clock of `now`
+    cast_edition: int = 0  # grows by one each time that a pack comes, goes or changes
     summons: int = 0  # grows by one each time that Clippy is started again
 
     @property

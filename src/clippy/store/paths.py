@@ -96,6 +96,18 @@ class Paths(NamedTuple):
         return self.data / "transcripts.json"
 
     @property
+    def themes(self) -> Path:
+        return absolute(os.environ.get("CLIPPY_THEMES_DIR") or str(self.data / "themes"))
+
+    @property
+    def pack_frames(self) -> Path:
+        return self.data / "frames-v1"
+
+    @property
+    def catalog(self) -> Path:
+        return self.data / "catalog-v1"
+
+    @property
     def backups(self) -> Path:
         return self.data / "backups"
 

@@ -1,12 +1,13 @@
 """A character's poses as Qt images and regions, each made when it is first shown."""
 
+import math
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QBitmap, QImage, QPainter, QRegion
+from PySide6.QtGui import QBitmap, QImage, QPainter, QRegion, QTransform
 
 from clippy.buddies import cast
-from clippy.buddies.character import HEIGHT, WIDTH, Animation, Frame, Pixels, Vectors
+from clippy.buddies.character import HEIGHT, LARGEST_PIXEL_ART, WIDTH, Animation, Cutout, Frame, Pixels, Vectors
 from clippy.model.snapshot import Pose
 
 SCALES = {"xs": 1.5, "s": 2, "m": 3, "l": 4}
@@ -68,12 +69,21 @@ def room(size: str) -> int:
     return round(HEIGHT * SCALES[size])
 
 
+def fitted(frame: tuple[int, int], size: str, ratio: float = 1) -> QSize:
+    """Pixel art takes the whole multiple nearest to a built-in buddy's width. Larger art fills the room."""
+    side, longest = room(size), max(frame)
+    scale = side / longest
+    if longest <= LARGEST_PIXEL_ART and (most := int(side * ratio // longest)):
+        scale = min(most, max(1, round(WIDTH * SCALES[size] * ratio / frame[0]))) / ratio
+    return QSize(*(min(side, math.ceil(round(each * scale, 6))) for each in frame))
+
+
 def reel(character: str, pose: Pose, colour: str, size: str, ratio: float = 1, leftward: bool = False) -> Reel:
-    animation = cast.load(character).poses[pose]
+    animation = cast.load(character, wait=False).poses[pose]
     mirrored = animation.is_mirrored(leftward)
     key = animation, colour, size, ratio, mirrored
     if (found := _reels.pop(key, None)) is None:
-        box = QSize(WIDTH, HEIGHT) * SCALES[size]
+        box = fitted(animation.size, size, ratio) if animation.size else QSize(WIDTH, HEIGHT) * SCALES[size]
         found = Reel(Cels(animation, colour, mirrored, box, ratio), animation.fps, box)
     _reels[key] = found
     return found
@@ -93,8 +103,28 @@ def cel(frame: Frame, size: QSize, ratio: float = 1) -> Cel:
             _paint(image, frame.solid, QPainter.CompositionMode.CompositionMode_SourceOver)
             outline = _opaque(image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation))
             _paint(image, frame.glow, QPainter.CompositionMode.CompositionMode_DestinationOver)
+        case Cutout():
+            image = _scaled(frame, size * ratio)
+            outline = _opaque(image.scaled(size))
     image.setDevicePixelRatio(ratio)
     return Cel(image, outline)
+
+
+def _scaled(frame: Cutout, box: QSize) -> QImage:
+    """Standing on the middle of the box's floor. A picture that has just been removed is blank."""
+    image = QImage(box, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(0)
+    if (art := QImage(str(frame.file))).isNull():
+        return image
+    art = art.convertToFormat(image.format())
+    if frame.is_pixel_art and (times := min(box.width() // art.width(), box.height() // art.height())):
+        art = art.scaled(art.size() * times)
+    else:
+        art = art.scaled(box, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+    art = art.transformed(QTransform.fromScale(-1 if frame.mirrored else 1, 1))
+    with QPainter(image) as painter:
+        painter.drawImage((box.width() - art.width()) // 2, box.height() - art.height(), art)
+    return image
 
 
 def _paint(image: QImage, elements: str, mode: QPainter.CompositionMode) -> None:

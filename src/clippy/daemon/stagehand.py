@@ -1,0 +1,59 @@
+"""Keeps the cast in step with the folders that hold packs. It opens no image."""
+
+import asyncio
+import logging
+import os
+from contextlib import closing, suppress
+from pathlib import Path
+
+from clippy.buddies import cast
+from clippy.buddies.packs import shelf
+from clippy.daemon.file_watch import ANY, FileWatch
+from clippy.daemon.hub import Hub
+from clippy.daemon.steward import Steward
+from clippy.store.paths import Paths
+
+GATHER_SECS = 0.15  # a pack arrives as several files
+MOST_WATCHED = 100  # on macOS each takes one of a process's 256 descriptors
+
+
+class Stagehand:
+    def __init__(self, hub: Hub, steward: Steward, paths: Paths) -> None:
+        self.hub, self.steward, self.paths = hub, steward, paths
+        hub.desk.board.cast, self._stamp = self._look()
+
+    async def run(self) -> None:
+        touched = asyncio.Event()
+        try:
+            with closing(FileWatch(self._watched, touched.set)) as watch:
+                while True:
+                    with suppress(FileNotFoundError):  # a folder has just gone, which is an event too
+                        watch.aim()
+                    await self._refresh()
+                    await touched.wait()
+                    await asyncio.sleep(GATHER_SECS)
+                    touched.clear()
+        except OSError as error:
+            logging.getLogger("clippy").warning("New packs will need a restart to be seen (%s).", error)
+
+    async def _refresh(self) -> None:
+        ids, stamp = await asyncio.to_thread(self._look)
+        if stamp != self._stamp:
+            cast.forget_packs()
+            with self.hub.changing():
+                self.hub.desk.board.cast, self._stamp = ids, stamp
+                self.hub.cast_edition += 1
+            await self.steward.load()  # it may have complained of a character who has now come
+
+    def _look(self) -> tuple[tuple[str, ...], int]:
+        entries = [shelf.described(self.paths, each) for each in shelf.folders(self.paths).values()]
+        return (*cast.LABELS, *(each.id for each in entries if shelf.is_usable(each))), hash(repr(entries))
+
+    def _watched(self) -> list[Path]:
+        """Inside the packs too, the latest first, since a copy or an edit goes on after the folder appears."""
+        ages = {}
+        for entry in shelf.folders(self.paths).values():
+            with suppress(OSError):
+                ages[entry.folder] = -entry.folder.stat().st_mtime
+        folders = [*shelf.roots(self.paths), *sorted(ages, key=ages.__getitem__)[:MOST_WATCHED]]
+        return [folder / ANY for folder in folders if os.access(folder, os.R_OK) or not os.path.lexists(folder)]
