@@ -53,7 +53,7 @@ def test_the_daemon_loads_no_art(home):
     assert not {"PIL", "clippy.buddies.catalog", *(f"clippy.buddies.{name}" for name in cast.LABELS)} & set(loaded)
 
 
-def test_sessions_in_one_project_get_the_whole_cast(daemon):
+def test_sessions_in_one_project_get_the_whole_cast(home, daemon):
     for number in range(5):
-        daemon.tell(captured("UserPromptSubmit", session_id=f"s{number}"))
-    assert {each.outfit.character for each in daemon.client.snapshot().sessions} == set(cast.ids())
+        home.tell(captured("UserPromptSubmit", session_id=f"s{number}"))
+    assert {each.outfit.character for each in home.client.snapshot().sessions} == set(cast.ids())
