@@ -30,11 +30,12 @@ test-terminals: .venv/dev.installed
 
 bench: .venv/dev.installed
 	@sh scripts/system-packages.sh test
-	$(BIN)/python -m scripts.bench; first=$$?; $(BIN)/python -m scripts.bench_usage && exit $$first
+	@missed=0; for each in scripts/bench*.py; do $(BIN)/python -m scripts.$$(basename $$each .py) || missed=1; done; exit $$missed
 
 screenshots: .venv/dev.installed
 	@sh scripts/system-packages.sh test
 	$(BIN)/python -m scripts.screenshots
+	$(BIN)/python -m scripts.film
 	$(BIN)/python -m scripts.behaviours
 
 $(BIN)/pip:

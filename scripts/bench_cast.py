@@ -1,4 +1,4 @@
-"""The second half of `make bench`: what visible buddies cost. Exits 1 if a figure misses its target."""
+"""What visible buddies cost. Exits 1 if a figure misses its target."""
 
 import sys
 import time
