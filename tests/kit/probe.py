@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from functools import reduce
 from operator import and_
 from pathlib import Path
@@ -54,6 +55,7 @@ def describe(buddy):
 def describe_settings(window):
     controls = [each for each in window.findChildren(QWidget) if each.isVisible() and each.accessibleName()]
     return {
+        "at": time.monotonic(),
         "page": window.title,
         "box": box(window),
         "active": window.isActiveWindow(),

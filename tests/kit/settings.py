@@ -1,24 +1,14 @@
 """The settings window, worked with real X input."""
 
+import time
 import tomllib
-from contextlib import suppress
-
-from tests.kit.waiting import until
 
 
 class SettingsWindow:
     def __init__(self, screen):
-        """Opens it from the menu of a buddy who is on screen."""
         self.screen = screen
-        until(self._open_menu, 40)
-        screen.choose("Settings")
+        screen.home.ok("settings")
         self.wait(lambda window: window["active"])
-
-    def _open_menu(self):
-        with suppress(AssertionError):  # he may have hopped from under the pointer
-            self.screen.touch("click", 3)
-            return self.screen.wait(lambda state: state["menu"], 2)
-        return None
 
     @property
     def file(self):
@@ -34,16 +24,19 @@ class SettingsWindow:
 
     def find(self, name):
         """The middle of a widget, scrolled into view."""
-        seen = None
+        seen, since = None, time.monotonic()
 
         def reach(window):
-            nonlocal seen
+            nonlocal seen, since
+            if window["at"] <= since:  # reported before the last move
+                return None
             before, seen = seen, window["widgets"].get(name)
             if seen and name not in window["in_view"]:
                 left, top, width, height = window["box"]
                 wheel = 5 if seen[1] > top + height // 2 else 4
-                self.screen.xdotool("mousemove", left + width - 16, top + height - 20, "click", wheel)
+                self.screen.xdotool("mousemove", left + 198, top + height - 20, "click", wheel)
                 seen = None
+            since = time.monotonic()
             return seen == before and seen
 
         left, top, width, height = self.wait(reach)

@@ -84,6 +84,7 @@ def parser() -> ArgumentParser:
         )
     send.add_argument("text", type=_text, metavar="TEXT", help="put -- before a text that starts with a dash")
 
+    command("settings", "settings:settings", "open the settings window")
     key = command("key", "key:key", "do what a hotkey does; bind it in your desktop's settings on Wayland")
     key.add_argument("action", choices=["focus", "next", "allow", "deny", "terminal"])
 

@@ -73,7 +73,12 @@ def _clippy(paths: Paths) -> Iterator[Finding]:
     else:
         yield Finding(Level.BROKEN, "curl", "not on the PATH, and hooks need it", "Install curl.")
     if problems := load_settings(paths.settings, os.environ)[1]:
-        yield Finding(Level.NOTE, "settings", f"{len(problems)} ignored", "Clippy names each one when it starts.")
+        yield Finding(
+            Level.NOTE,
+            "settings",
+            f"{len(problems)} ignored",
+            "The settings window and the daemon's log name each one.",
+        )
     try:
         port = Client(paths).port_finding()
     except NotRunning:

@@ -87,6 +87,9 @@ class Client:
         """Merge nested changes into the settings and their file, all or none. None removes a key."""
         self._call("POST", "/settings", object, changes)
 
+    def open_settings(self) -> None:
+        self._call("POST", "/settings/open", object, timeout=LONG_TIMEOUT_SECS)
+
     def focus(self, session_id: str) -> str:
         return self._call("POST", "/focus", str, session_id, timeout=LONG_TIMEOUT_SECS)
 

@@ -94,7 +94,7 @@ async def _serve(paths: Paths, port: int) -> None:
                 port_finding = Finding(Level.NOTE, "port", message, cure)
                 log.warning(port_finding.sentence)
         control = ControlDoor(hub, paths, port_finding, errands, guide, courier, historian, accountant).app()
-        control.add_routes(settings_routes(steward, historian, paths))
+        control.add_routes(settings_routes(steward, historian, errands, paths))
         control.add_routes(launch_routes(hub, paths))
         # The control socket comes last: once it answers, everything is ready.
         for path, app in (

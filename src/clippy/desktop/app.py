@@ -74,6 +74,7 @@ class Desktop(QObject):
         self.platform.windows.access_changed.connect(self._show_access)
         self.commands.access_wanted.connect(self._show_access)
         self.commands.settings_wanted.connect(self.open_settings)
+        self.errands.settings_wanted.connect(self.open_settings)
         self.commands.put_away.connect(self._put_away)
         self.commands.quit_wanted.connect(lambda: self.link.call(client.quit, failed=self._end))
         self.tray.summoned.connect(self.commands.summon)
@@ -116,7 +117,7 @@ class Desktop(QObject):
         from clippy.desktop.settings.window import SettingsWindow
 
         if self.settings_window is None:
-            services = Services(self.link, self.platform, self.hotkeys)
+            services = Services(self.link, self.platform, self.hotkeys, self.commands)
             self.settings_window = SettingsWindow(services, self.commands.snapshot)
             self.settings_window.closed.connect(lambda: setattr(self, "settings_window", None))
         self.settings_window.present()

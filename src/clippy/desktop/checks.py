@@ -1,5 +1,8 @@
 """The doctor's look at the display."""
 
+import os
+import sys
+
 from clippy.desktop.display import NoDisplay, open_display
 from clippy.model.findings import Finding, Level
 
@@ -28,4 +31,14 @@ def desktop_findings() -> list[Finding]:
     else:
         cure = "Add one to your panel, or use `clippy status` and `clippy quit`."
         found.append(Finding(Level.NOTE, "tray", "none, so there is no icon with the count", cure))
+    if not platform.keys.everywhere:
+        cure = "Bind `clippy key` commands in its keyboard settings."
+        found.append(Finding(Level.NOTE, "hotkeys", "this desktop keeps its keys to itself", cure))
+    if sys.platform == "linux" and os.environ.get("DBUS_SESSION_BUS_ADDRESS"):
+        from clippy.desktop.platform.dbus_notifier import server_problem
+
+        if problem := server_problem():
+            found.append(Finding(Level.NOTE, "notifications", problem, "Start one, such as dunst."))
+        else:
+            found.append(Finding(Level.OK, "notifications", "a server answers"))
     return found

@@ -9,12 +9,13 @@ from PySide6.QtGui import QGuiApplication
 from clippy.desktop.link import Link
 from clippy.desktop.platform.windows import Windows, sure_windows
 from clippy.model import ClippyError
-from clippy.model.errands import Copy, Errand, Look, Outcome, Press, Raise, RunScript
+from clippy.model.errands import Copy, Errand, Look, OpenSettings, Outcome, Press, Raise, RunScript
 from clippy.model.places import NoAccess, Presence
 from clippy.model.settings import KeyAction
 
 
 class ErrandRunner(QObject):
+    settings_wanted = Signal()
     _arrived = Signal(object)
 
     def __init__(self, link: Link, windows: Windows, press: Callable[[KeyAction], str]) -> None:
@@ -39,6 +40,8 @@ class ErrandRunner(QObject):
                 work = partial(QGuiApplication.clipboard().setText, text)
             case Press(action):
                 work = partial(self.press, action)
+            case OpenSettings():
+                work = self.settings_wanted.emit
             case Raise(place):
                 work, blocks = partial(self.windows.bring_forward, place), self.windows.raising_blocks
             case RunScript(source, arguments):

@@ -42,7 +42,11 @@ class Press(_Task, frozen=True):
     action: KeyAction
 
 
-Task = Look | Raise | Copy | RunScript | Press
+class OpenSettings(_Task, frozen=True):
+    pass
+
+
+Task = OpenSettings | Look | Raise | Copy | RunScript | Press
 
 
 class Errand(Frozen, frozen=True):

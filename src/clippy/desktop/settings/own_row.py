@@ -7,17 +7,22 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QTextEdit, QWidget
 
+from clippy.buddies import cast
+from clippy.describe.sessions import who
 from clippy.describe.text import one_line
 from clippy.desktop.cards.body import document_body
 from clippy.desktop.cards.code import code_document
-from clippy.desktop.cards.widgets import Kind
+from clippy.desktop.cards.widgets import Kind, Text
 from clippy.desktop.settings.controls import ROW_WIDTH, side_by_side
 from clippy.desktop.settings.page import Page
+from clippy.desktop.settings.portrait import Portrait
+from clippy.desktop.theme import font
 from clippy.model.cards import Evidence
 from clippy.model.setup import Connection, SetupOffer
+from clippy.model.snapshot import Pose
 
 HOOKS = "Hooks tell me when a session needs you, and carry your answer back."
-ACCESS = "It lets me perch on a session's window, bring that forward, and keep quiet while you are in it."
+ACCESS = "Window access lets me perch on a session's window, bring that forward, and keep quiet while you are in it."
 DIFF_HEIGHT = 220
 
 
@@ -35,6 +40,14 @@ class OwnRow(QObject):
     def refresh(self) -> None:
         self.page.call(self.page.client.connections, self._receive)
 
+    def introduce(self) -> None:
+        settings, out = self.page.snapshot.settings, [who(each) for each in self.page.snapshot.sessions if each.visible]
+        speaking = f"Speaking for {one_line(', '.join(out), 140)}." if out else "Hidden until an agent needs you."
+        character = one_line(cast.LABELS.get(settings.character, settings.character), 40)
+        way = "one buddy for all" if settings.one_for_all else "one buddy per session"
+        self._introduction.say(f"{speaking}\nDressed as {character}, size {settings.size.upper()}, {way}.")
+        self._portrait.wear(settings.character, Pose.IDLE)
+
     def abandon(self) -> None:
         """After a failure, the files may be in any state."""
         if self._reports:
@@ -48,6 +61,10 @@ class OwnRow(QObject):
     def _draw(self) -> None:
         had_keyboard = self.group.isAncestorOf(self.page.window().focusWidget() or self.page)
         self.group.clear()
+        self._portrait = Portrait("xs")
+        self._introduction = Text("", font(), self.page.theme.ink, ROW_WIDTH - 80, "margin-left: 8px")
+        self.group.add(side_by_side(self._portrait, self._introduction, packed=True))
+        self.introduce()
         self.group.add_note(HOOKS)
         for connection in self._connections:
             self._add_hooks(connection)
@@ -87,7 +104,7 @@ class OwnRow(QObject):
             copy = button("Copy path", partial(QGuiApplication.clipboard().setText, refused.program))
             self._add_row("Window access", one_line(refused.explanation, 600), False, settings, copy)
         elif platform.places_windows:
-            self._add_row("Window access", "Nothing has been refused", True)
+            self._add_row("Window access", "Available", True)
         else:
             self._add_row("Window access", "This desktop keeps other programs' windows private", False)
         self.group.add_note(ACCESS)

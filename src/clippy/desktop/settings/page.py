@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QLayout, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from clippy.desktop.cards.widgets import Button, Kind, Text
+from clippy.desktop.commands import Commands
 from clippy.desktop.hotkeys import Hotkeys
 from clippy.desktop.link import Link
 from clippy.desktop.platform import Platform
@@ -27,6 +28,7 @@ class Services(NamedTuple):
     link: Link
     platform: Platform
     hotkeys: Hotkeys
+    commands: Commands
 
 
 class Page(QWidget):

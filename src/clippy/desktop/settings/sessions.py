@@ -1,5 +1,3 @@
-from functools import partial
-
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -30,6 +28,7 @@ class SessionsPage(Page):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         super().show_snapshot(snapshot)
+        self._own.introduce()
         states = {session.id: session.state for session in snapshot.sessions}
         if self._states is None or states.keys() != self._states.keys():
             self._list_sessions()
@@ -46,7 +45,7 @@ class SessionsPage(Page):
         self._list.clear()
         self._rows = {session.id: SessionRow(session, self.theme) for session in self.snapshot.sessions}
         for session_id, row in self._rows.items():
-            row.clicked.connect(lambda _=False, key=session_id: self.call(partial(self.client.show, key, "keep")))
+            row.clicked.connect(lambda _=False, key=session_id: self.services.commands.show(key, "keep"))
             self._list.add(row)
         if self._rows:
             self._list.add(self._legend())
