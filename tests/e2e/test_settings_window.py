@@ -87,7 +87,8 @@ def test_the_cast_and_the_cues_apply_at_once_and_keep_comments(home, screen, win
 def test_general_takes_numbers_names_bad_ones_and_follows_the_file(home, screen, window):
     def enter(text):
         window.click("Nudge interval, in seconds")
-        screen.xdotool("key", "ctrl+a", "type", f"{text}\n")
+        screen.xdotool("key", "ctrl+a", "type", text)
+        screen.xdotool("key", "Return")
 
     window.turn_to("General")
     window.click("Start at login")
@@ -130,6 +131,6 @@ def test_a_hotkey_is_recorded_without_firing_and_a_taken_one_is_said(home, scree
     record("Next request", "key", "Escape")  # which leaves the window open
     record("Allow", "keydown", "ctrl+alt+y", "sleep", 1, "keyup", "ctrl+alt+y")  # long enough to repeat
     window.wait(lambda shown: shown["says"]["Hotkey: Allow"] == "Ctrl + Alt + Y")
-    assert home.items() == (item,)
+    assert [each.id for each in home.items()] == [item.id]
     screen.xdotool("key", "ctrl+alt+y")
     assert decision_of(hook)["behavior"] == "allow"

@@ -32,7 +32,7 @@ class SettingsWindow:
                 return None
             before, seen = seen, window["widgets"].get(name)
             if seen and name not in window["in_view"]:
-                left, top, width, height = window["box"]
+                left, top, _, height = window["box"]
                 wheel = 5 if seen[1] > top + height // 2 else 4
                 self.screen.xdotool("mousemove", left + 198, top + height - 20, "click", wheel)
                 seen = None
