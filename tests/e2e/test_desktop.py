@@ -208,16 +208,17 @@ def test_the_tray_counts_and_quits(home, screen):
     assert (screen.process.wait(30), reply_of(hook)) == (0, None)
 
 
-def test_a_desktop_that_dies_takes_nothing_with_it(home, desktop):
+def test_a_desktop_that_dies_comes_back_with_its_cards(home, desktop):
     hook, _ = home.ask(bash("ls"))
     desktop.process.kill()
     desktop.process.wait()
-    desktop.start_clippy()
+    (home.root / "probe.json").unlink()
+    until((home.root / "probe.json").exists, 60)
     desktop.click("Allow")
     assert decision_of(hook) == {"behavior": "allow"}
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGTERM])
 def test_ctrl_c_or_closing_the_terminal_quits_both_processes(home, desktop, number):
     desktop.process.send_signal(number)
     assert desktop.process.wait(30) == 0

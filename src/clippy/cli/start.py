@@ -1,56 +1,86 @@
 """`clippy`, `clippy daemon` and `clippy quit`."""
 
+import os
 import signal
 import time
 from contextlib import suppress
 from threading import Thread
 
 from clippy.cli.output import confirm, is_interactive, print_diff, warn
+from clippy.cli.revival import begin_again, earlier_crashes, how_this_began
 from clippy.cli.signals import treat_as_ctrl_c
 from clippy.client.calls import Client, NotRunning
 from clippy.client.lifetime import start_daemon, stop_daemon
 from clippy.desktop.display import NoDisplay, open_display
 from clippy.model import ClippyError
+from clippy.model.revival import REVIVED, Revival
 from clippy.store.files import try_lock
 from clippy.store.paths import Paths
 
 
 def start() -> None:
-    treat_as_ctrl_c(signal.SIGHUP)
-    client = Client(Paths.find())
-    ours = not client.is_running()
-    warnings = start_daemon(client) if ours else []
-    for warning in warnings:
-        warn(warning.removeprefix("clippy: "))
-    leaving = True
+    treat_as_ctrl_c(signal.SIGHUP, signal.SIGTERM)
+    revived, crashes = bool(os.environ.pop(REVIVED, "")), earlier_crashes()
+    revival, client = how_this_began(), Client(Paths.find())
+    ours = not revived and not client.is_running()
+    for warning in start_daemon(client) if ours else []:
+        if not crashes:
+            warn(warning.removeprefix("clippy: "))
     try:
-        with suppress(KeyboardInterrupt):
-            leaving = _show(client)
-    finally:
-        if leaving and ours:
-            with suppress(NotRunning):
-                stop_daemon(client)
+        try:
+            leaving = _show(client, None if revived else revival, again=revived or bool(crashes))
+        except NotRunning:
+            if not client.paths.control_socket.exists():  # which only a crash leaves behind
+                raise
+            ours = False
+            begin_again(revival, crashes)
+    except KeyboardInterrupt:
+        leaving = True
+    except (ClippyError, OSError):
+        _leave(client, ours)
+        raise
+    if leaving:
+        _leave(client, ours)
 
 
-def _show(client: Client) -> bool:
-    """Run the desktop or the terminal inbox until it ends. False if another desktop does the showing."""
+def _leave(client: Client, ours: bool) -> None:
+    with suppress(NotRunning):
+        if ours:
+            stop_daemon(client)
+
+
+def _show(client: Client, revival: Revival | None, *, again: bool) -> bool:
+    """Run the desktop or the terminal inbox until it ends. True if the person ended it, and the daemon runs on."""
     lock = try_lock(client.paths.desktop_lock)
     if lock is None:
-        client.summon()
-        print("Clippy is already running, and is waving at you.")
+        if not again:
+            client.summon()
+            print("Clippy is already running, and is waving at you.")
         return False
-    try:
-        application = open_display()
-    except NoDisplay as why:
-        lock.close()
-        _stand_in(client, str(why))
-    else:
+    with lock:
+        try:
+            application = open_display()
+        except NoDisplay as why:
+            if again:
+                raise ClippyError(str(why)) from why
+            lock.close()
+            try:
+                _stand_in(client, str(why))
+            except NotRunning as error:  # the person is at this terminal, and can start it again
+                raise ClippyError(str(error)) from error
+            return True
         from clippy.desktop.app import Desktop
 
-        print("Clippy is running, hidden until an agent needs you. `clippy quit` stops it.", flush=True)
-        with lock:
-            Desktop(application, client).run()
-    return True
+        if not again:
+            print("Clippy is running, hidden until an agent needs you. `clippy quit` stops it.", flush=True)
+        desktop = Desktop(application, client)
+        if revival:
+            client.keep_desktop(revival)
+        desktop.run(offer_setup=not again)
+    if not desktop.has_outlived_daemon:
+        with suppress(ClippyError):
+            client.keep_desktop(None)
+    return not desktop.has_outlived_daemon
 
 
 def _stand_in(client: Client, reason: str) -> None:

@@ -16,6 +16,7 @@ from clippy.model.errands import Errand, Outcome
 from clippy.model.findings import Finding
 from clippy.model.history import Day, Via
 from clippy.model.launches import Choices
+from clippy.model.revival import Revival
 from clippy.model.settings import KeyAction
 from clippy.model.setup import Connection, SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
@@ -108,6 +109,10 @@ class Client:
 
     def finish(self, errand_id: str, outcome: Outcome) -> None:
         self._call("POST", f"/errands/{errand_id}", object, outcome)
+
+    def keep_desktop(self, revival: Revival | None) -> None:
+        """Have the daemon start the desktop again, in this way, if it crashes. None says goodbye."""
+        self._call("POST", "/desktop", object, msgspec.Raw(msgspec.json.encode(revival)))
 
     def summon(self) -> None:
         self._call("POST", "/summon", object)

@@ -1,6 +1,7 @@
 """Starting and stopping the daemon's process."""
 
 import os
+import select
 import subprocess
 import sys
 import time
@@ -15,24 +16,26 @@ WAIT_SECS = 20
 
 def start_daemon(client: Client, variables: Mapping[str, str] = {}) -> list[str]:
     """Start a daemon that outlives this process, wait until it is ready, and give its warnings."""
-    log = client.paths.log
     client.paths.make_run_folder()
-    log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("wb") as output:
-        daemon = subprocess.Popen(
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as output:
+        subprocess.Popen(
             [sys.executable, "-P", "-m", "clippy.daemon"],  # -P: a folder named clippy in the cwd is not us
             stdin=subprocess.DEVNULL,
-            stdout=output,
+            stdout=subprocess.DEVNULL,
             stderr=output,
             env={**os.environ, **variables},
             start_new_session=True,
         )
-    # If ours ends while the lock is held, another start has won the race, and that daemon will do.
-    _wait(lambda: client.is_running() or (daemon.poll() is not None and _has_ended(client)))
-    lines = log.read_text(errors="replace").splitlines()
-    if not client.is_running():
-        raise ClippyError(lines[-1] if lines else f"The daemon did not start: see {log}.")
-    return lines if daemon.poll() is None else []
+    said = b""
+    with os.fdopen(reading, "rb", buffering=0) as pipe:  # the daemon closes it once it is ready
+        while select.select([pipe], [], [], WAIT_SECS)[0] and (more := pipe.read(65536)):
+            said += more
+    lines = said.decode(errors="replace").splitlines()
+    if not client.is_running():  # if another start has won the race, that daemon will do
+        crashed = f"The daemon did not start: see {client.paths.log}."
+        raise ClippyError(lines[-1] if lines and b"The daemon crashed." not in said else crashed)
+    return [line for line in lines if line.startswith("clippy: ")]
 
 
 def stop_daemon(client: Client) -> None:

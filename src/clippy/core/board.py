@@ -14,6 +14,7 @@ from clippy.model.settings import DEFAULT_CHARACTER, Settings
 
 FLOURISH_SECS = 6
 FIRST_LOOK_SECS = 1
+MOST_HOLDS = 1000
 
 
 class Reply(NamedTuple):
@@ -46,6 +47,7 @@ class Board:
         self.touched: set[str] = set()  # sessions whose state may have changed
         self.cast: Sequence[str] = (DEFAULT_CHARACTER,)
         self.asleep_until: float | None = None
+        self.most_holds = MOST_HOLDS
         self.watched = False
         self.sees_windows = False  # a desktop is there to say where the person is
 

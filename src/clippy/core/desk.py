@@ -114,6 +114,9 @@ class Desk:
 
     # Places
 
+    def has_place(self, session_id: str, place: Place) -> bool:
+        return session_id in self._records and self._records[session_id].place == place
+
     def set_place(self, session_id: str, place: Place) -> None:
         if record := self._records.get(session_id):
             record.place = place

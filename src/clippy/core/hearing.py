@@ -15,8 +15,10 @@ from clippy.model.events import Call, Event, Hold, Request, Sender, Sighting
 from clippy.model.history import Via
 from clippy.model.snapshot import State
 
+CLOCK_SLACK_SECS = 2
 BACK_AT_WORK = Fate("cleared when the agent went back to work")
 NEW_PROMPT = Fate("cleared by a new prompt", Via.TERMINAL)
+CROWDED = Fate("handed back to the terminal, as too many requests were open", Via.CLIPPY)
 UNWATCHED = Fate("handed back to the terminal, as nobody was watching", Via.CLIPPY)
 
 
@@ -90,7 +92,12 @@ class Hearing:
             entry.last_deadline = now + (request.limit_secs or math.inf)
             entry.deadline = min(now + seconds, entry.last_deadline)
         board.add(entry)
-        if fate := board.why_not_held(entry):
+        if self.inbox.holds > board.most_holds and not entry.is_owned:
+            if len(self.inbox.of(sender.session_id)) > 1:  # its buddy is already calling, and notices must not pile up
+                board.close([entry], CROWDED)
+            else:
+                board.announce(board.hand_back(entry, CROWDED, now), now)
+        elif fate := board.why_not_held(entry):
             board.announce(board.hand_back(entry, fate, now), now)
         elif request.hold is Hold.BLOCKING and not board.watched:
             board.nudge(board.hand_back(entry, UNWATCHED, now), now)
@@ -102,6 +109,8 @@ class Hearing:
         """Act on what an agent's files show, unless hooks have told of something later."""
         if not (record := self.board.records.get(session_id)):
             return
+        if sighting.seconds < -CLOCK_SLACK_SECS and not isinstance(sighting, events.SeenContext):
+            return  # the clock was set back, so this may be older than any request
         then = now - sighting.seconds
         dialogs = self.inbox.of(session_id, lambda e: e.dialog_since is not None and e.dialog_since < then)
         match sighting:

@@ -61,6 +61,11 @@ class Inbox:
         self._entries: dict[str, Entry] = {}
         self._by_session: dict[str, dict[str, Entry]] = {}
         self._outcomes: dict[str, str] = {}
+        self.holds = 0  # entries with a request
+        self.edition = 0  # grows whenever an entry comes or goes
+
+    def __len__(self) -> int:
+        return len(self._entries)
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(list(self._entries.values()))
@@ -76,9 +81,11 @@ class Inbox:
 
     def add(self, entry: Entry) -> None:
         self._entries[entry.id] = self._by_session.setdefault(entry.session_id, {})[entry.id] = entry
+        self.holds, self.edition = self.holds + bool(entry.request), self.edition + 1
 
     def remove(self, entry: Entry, outcome: str) -> None:
         del self._entries[entry.id], self._by_session[entry.session_id][entry.id]
+        self.holds, self.edition = self.holds - bool(entry.request), self.edition + 1
         if not self._by_session[entry.session_id]:
             del self._by_session[entry.session_id]
         self._outcomes[entry.id] = outcome

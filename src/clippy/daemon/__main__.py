@@ -7,6 +7,6 @@ from clippy.model import ClippyError
 from clippy.store.paths import Paths
 
 try:
-    run(Paths.find())
+    run(Paths.find(), detached=True)
 except (ClippyError, OSError) as error:
     sys.exit(str(error))

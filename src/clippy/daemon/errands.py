@@ -21,6 +21,7 @@ class Errands:
     def __init__(self) -> None:
         self._desktop: asyncio.Queue[Errand | None] | None = None
         self._outcomes: dict[str, asyncio.Future[Outcome]] = {}
+        self.desktop_left = asyncio.Event()
 
     @property
     def has_desktop(self) -> bool:
@@ -34,6 +35,7 @@ class Errands:
         finally:
             if self._desktop is queue:
                 self._desktop = None
+                self.desktop_left.set()
                 for errand_id in self._outcomes:
                     self.finish(errand_id, Outcome(error=NO_DESKTOP))
 

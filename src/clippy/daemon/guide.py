@@ -12,6 +12,7 @@ from clippy.agents.protocol import Listener
 from clippy.core.identity import project_name
 from clippy.daemon.errands import Errands
 from clippy.daemon.hub import Hub
+from clippy.daemon.pacer import News
 from clippy.describe.cards import questions
 from clippy.model import ClippyError
 from clippy.model.answers import Choose
@@ -32,6 +33,8 @@ class Guide:
 
     async def terminals(self, sender: Sender) -> list[int]:
         pids = await asyncio.to_thread(self.listeners[sender.agent].terminals, sender)
+        if pids == [self._chosen.get(sender.session_id)]:
+            return pids
         live = {each.session_id for each in self.hub.desk.senders()}
         self._chosen = {session_id: pid for session_id, pid in self._chosen.items() if session_id in live}
         # A sole fit is kept, so that a terminal opened later raises no doubt, unless it is another session's.
@@ -76,8 +79,9 @@ class Guide:
 
     def _note(self, sender: Sender, place: Place) -> Place:
         place = replace(place, title=place.title or project_name(sender.folder))
-        with self.hub.changing_maybe():
-            self.hub.desk.set_place(sender.session_id, place)
+        if not self.hub.desk.has_place(sender.session_id, place):
+            with self.hub.changing(News.SESSION):
+                self.hub.desk.set_place(sender.session_id, place)
         return place
 
     async def _ask_which(self, sender: Sender, pids: list[int]) -> int:

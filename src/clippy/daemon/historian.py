@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import time
 from collections import deque
 from contextlib import suppress
@@ -80,6 +81,8 @@ class Historian:
             await asyncio.sleep(0 if stopping else GATHER_SECS)
 
     def _write(self) -> None:
+        if not os.path.isdir(self.paths.run):  # noqa: PTH112 - Path's own can raise
+            return  # a folder that has been deleted must not come back
         problem = ""
         try:
             if not self._tidied:

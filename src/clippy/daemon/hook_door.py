@@ -12,6 +12,7 @@ from aiohttp import web
 from clippy.agents.protocol import PROBE, Held, HookCall, Listener
 from clippy.agents.registry import DEFAULT
 from clippy.daemon.bodies import MAX_BYTES, decode_body
+from clippy.daemon.journal import log
 
 HEARTBEAT_SECS = 2
 HEARTBEAT = b"    "  # agents skip whitespace, and hook.sh gives up below a byte a second
@@ -39,6 +40,7 @@ class HookDoor:
         if payload.keys() == {PROBE}:
             return web.Response(body=msgspec.json.encode(payload), content_type="application/json")
         call = _call_of(request, payload, door)
+        log.debug("Hook %s by the %s: %s", call.event, door, payload)
         # Making a card can take a while, and a later event of that session must not overtake it.
         async with self._turns.setdefault(call.session_id, asyncio.Lock()):
             held = await listener.hear(call)
@@ -76,6 +78,7 @@ async def _hold(request: web.Request, held: Held) -> web.StreamResponse:
                 await response.write(HEARTBEAT)
             if (decision := held.decision.result()) is not None:
                 await response.write(msgspec.json.encode(held.reply(decision)))
+            log.debug("A hold ended with %s.", decision or "no decision")
     finally:
         held.decision.cancel()  # a closed connection withdraws the request
     return response

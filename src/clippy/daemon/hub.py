@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from clippy.core.board import Fate
 from clippy.core.desk import Desk
+from clippy.daemon.pacer import News, Pacer
 from clippy.model import ClippyError
 from clippy.model.answers import Decision
 from clippy.model.cards import Notice
@@ -36,6 +37,7 @@ class Hub:
         self._watchers = 0
         self._summons = 0
         self._timer: asyncio.TimerHandle | None = None
+        self._pacer = Pacer(self._tell_followers, lambda: len(self.desk.board.records) + len(self.desk.board.inbox))
 
     @property
     def settings(self) -> Settings:
@@ -46,13 +48,13 @@ class Hub:
             self.desk.attention.configure(settings, now)
 
     @contextmanager
-    def changing(self) -> Iterator[float]:
-        """Gives the time for a change to the desk, and settles afterwards."""
-        now = time.monotonic()
+    def changing(self, news: News | None = None) -> Iterator[float]:
+        """Gives the time for a change to the desk, and settles afterwards. What can come in floods is `news`."""
+        inbox, edition = self.desk.board.inbox, self.desk.board.inbox.edition
         try:
-            yield now
+            yield time.monotonic()
         finally:
-            self._settle(now)
+            self._settle(News.INBOX if news is News.SESSION and inbox.edition != edition else news)
 
     @contextmanager
     def changing_maybe(self) -> Iterator[float]:
@@ -60,10 +62,10 @@ class Hub:
         before, now = self.desk.snapshot(0), time.monotonic()
         yield now
         if self.desk.snapshot(0) != before:
-            self._settle(now)
+            self._settle()
 
     def report(self, sender: Sender, event: Event) -> None:
-        with self.changing() as now:
+        with self.changing(News.SESSION) as now:
             self.desk.report(sender, event, now)
         if isinstance(event, Prompted):
             for receipt, (session_id, fits) in list(self._receipts.items()):
@@ -96,10 +98,10 @@ class Hub:
     def ask(self, sender: Sender, request: Request) -> asyncio.Future[Decision | None]:
         def withdraw_if_cancelled(decision: asyncio.Future[Decision | None]) -> None:
             if decision.cancelled():
-                with self.changing():
+                with self.changing(News.INBOX):
                     self.desk.withdraw(request_id)
 
-        with self.changing() as now:
+        with self.changing(News.REQUEST) as now:
             request_id = self.desk.ask(sender, request, now)
             decision = self._holds[request_id] = asyncio.get_running_loop().create_future()
         decision.add_done_callback(withdraw_if_cancelled)
@@ -127,7 +129,7 @@ class Hub:
 
     @contextmanager
     def following(self) -> Iterator[asyncio.Event]:
-        """An event that is set now, and again at every change."""
+        """An event that is set now, and again after every change."""
         changed = asyncio.Event()
         changed.set()
         self._followers.add(changed)
@@ -150,10 +152,17 @@ class Hub:
         with self.changing() as now:
             self.desk.set_watched(self._watchers > 0, now)
 
-    def _settle(self, now: float) -> None:
+    def _settle(self, news: News | None = None) -> None:
         for request_id, decision in self.desk.take_replies():
             if not (hold := self._holds.pop(request_id)).done():
                 hold.set_result(decision)
+        if news:
+            self._pacer.soon(news)
+        else:
+            self._pacer.now()
+
+    def _tell_followers(self) -> None:
+        now = time.monotonic()
         if self._timer:
             self._timer.cancel()
         if (due := self.desk.next_tick(now)) is not None:

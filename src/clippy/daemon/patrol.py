@@ -1,6 +1,7 @@
 """Notices what no hook reports: a process that died, a dialog answered in the terminal, a change of branch."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -58,7 +59,11 @@ class Patrol:
         return [sender for sender, wait in waits.items() if wait <= 0], min(waits.values(), default=None)
 
     def _visit(self, sender: Sender, dialogs: int) -> _Finding:
-        sightings = self.listeners[sender.agent].look(sender, dialogs)
+        sightings: Sequence[Sighting] = ()
+        try:
+            sightings = self.listeners[sender.agent].look(sender, dialogs)
+        except Exception:  # one session's odd files must not end every other's holds
+            logging.getLogger("clippy").debug("A session's files could not be read.", exc_info=True)
         return _Finding(sender, time.monotonic(), self._is_alive(sender), git_branch(sender.folder), sightings)
 
     def _is_alive(self, sender: Sender) -> bool:

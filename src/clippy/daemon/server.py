@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 
@@ -18,6 +19,8 @@ from clippy.daemon.guide import Guide
 from clippy.daemon.historian import Historian
 from clippy.daemon.hook_door import HookDoor
 from clippy.daemon.hub import Hub
+from clippy.daemon.journal import leave_terminal, set_debugging, start_journal
+from clippy.daemon.keeper import Keeper
 from clippy.daemon.launch_routes import launch_routes
 from clippy.daemon.lookout import Lookout
 from clippy.daemon.patrol import Patrol
@@ -25,10 +28,11 @@ from clippy.daemon.port_door import port_app
 from clippy.daemon.settings_routes import settings_routes
 from clippy.daemon.stagehand import Stagehand
 from clippy.daemon.steward import Steward
+from clippy.daemon.tenancy import Tenancy, move_in
+from clippy.daemon.turnstile import BACKLOG, admit, room_for_holds
 from clippy.hooks.script import place_script
 from clippy.model import ClippyError
 from clippy.model.findings import Finding, Level
-from clippy.store.files import try_lock
 from clippy.store.paths import Paths
 from clippy.store.settings import load_settings
 
@@ -36,15 +40,13 @@ DEFAULT_PORT = 43117
 log = logging.getLogger("clippy")
 
 
-def serve(paths: Paths) -> None:
-    logging.basicConfig(format="clippy: %(message)s", level=logging.WARNING)
+def serve(paths: Paths, *, detached: bool) -> None:
+    start_journal(paths.log)
     port = _port()
     paths.make_run_folder()
-    if not (lock := try_lock(paths.daemon_lock)):
-        raise ClippyError("Clippy is already running: `clippy quit` stops it.")
-    with lock:
+    with move_in(paths):
         place_script(paths)
-        asyncio.run(_serve(paths, port))
+        asyncio.run(_serve(paths, port, detached))
 
 
 def _port() -> int:
@@ -54,12 +56,14 @@ def _port() -> int:
     return int(text)
 
 
-async def _serve(paths: Paths, port: int) -> None:
+async def _serve(paths: Paths, port: int, detached: bool) -> None:
     settings, problems = load_settings(paths.settings, os.environ)
+    set_debugging(settings.debug)
     for problem in problems:
         log.warning(problem)
     hub = Hub(settings)
     hub.settings_problems = tuple(problems)
+    hub.desk.board.most_holds = most_holds = room_for_holds()
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(8))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -73,6 +77,7 @@ async def _serve(paths: Paths, port: int) -> None:
     stagehand = Stagehand(hub, steward, paths)
     accountant = Accountant(hub, paths)
     historian = Historian(hub, paths)
+    keeper, tenancy = Keeper(errands), Tenancy(hub)
     await historian.restore()
 
     async with AsyncExitStack() as closing:
@@ -84,10 +89,17 @@ async def _serve(paths: Paths, port: int) -> None:
             closing.push_async_callback(made.cleanup)
             return made
 
+        async def open_to_hooks(listener: socket.socket, app: web.Application) -> None:
+            closing.enter_context(listener)
+            if server := (await runner(app)).server:
+                closing.callback(hub.spawn(admit(listener, server, most_holds)).cancel)
+
         port_finding = Finding(Level.OK, "port", f"listening on {port}" if port else "turned off")
         if port:
             try:
-                await web.TCPSite(await runner(port_app(hub, hook_door)), "127.0.0.1", port).start()
+                await open_to_hooks(
+                    socket.create_server(("127.0.0.1", port), backlog=BACKLOG), port_app(hub, hook_door)
+                )
             except OSError as error:
                 message = f"Port {port} cannot be opened ({os.strerror(error.errno or 0)})"
                 cure = "Only the original app's hooks need it: quit whatever has it, or set CLIPPY_PORT."
@@ -96,22 +108,23 @@ async def _serve(paths: Paths, port: int) -> None:
         control = ControlDoor(hub, paths, port_finding, errands, guide, courier, historian, accountant).app()
         control.add_routes(settings_routes(steward, historian, errands, paths))
         control.add_routes(launch_routes(hub, paths))
+        control.add_routes(keeper.routes())
+        await open_to_hooks(tenancy.listen(paths.hook_socket), hook_door.app("socket"))
         # The control socket comes last: once it answers, everything is ready.
-        for path, app in (
-            (paths.hook_socket, hook_door.app("socket")),
-            (paths.control_socket, control),
-        ):
-            await web.UnixSite(await runner(app), path, backlog=1024).start()
-            closing.callback(path.unlink, missing_ok=True)
-            path.chmod(0o600)
+        await web.SockSite(await runner(control), tenancy.listen(paths.control_socket), backlog=BACKLOG).start()
+        log.info("Ready, as process %d, with room for %d holds.", os.getpid(), most_holds)
+        if detached:
+            leave_terminal()
 
         async with asyncio.TaskGroup() as tasks:
             rounds = [tasks.create_task(each.run()) for each in (Patrol(hub, listeners), Lookout(hub, guide, errands))]
             rounds.append(tasks.create_task(accountant.run()))
             rounds.append(tasks.create_task(steward.run()))
             rounds.append(tasks.create_task(stagehand.run()))
+            rounds += (tasks.create_task(each.run()) for each in (keeper, tenancy))
             tasks.create_task(historian.run())
             await hub.stopping.wait()
+            tenancy.vacate()
             errands.stop()
             for task in rounds:
                 task.cancel()

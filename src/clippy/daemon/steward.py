@@ -9,6 +9,7 @@ from pathlib import Path
 
 from clippy.daemon.file_watch import FileWatch
 from clippy.daemon.hub import Hub
+from clippy.daemon.journal import set_debugging
 from clippy.model import ClippyError
 from clippy.model.settings import Settings
 from clippy.store.settings import VARIABLES, load_settings, plain
@@ -41,6 +42,7 @@ class Steward:
                     log.warning(problem)
             if (settings, tuple(problems)) != (self.hub.settings, self.hub.settings_problems):
                 self.hub.settings_problems = tuple(problems)
+                set_debugging(settings.debug)
                 self.hub.configure(settings)
 
     async def run(self) -> None:

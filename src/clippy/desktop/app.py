@@ -58,6 +58,7 @@ class Desktop(QObject):
         self._voices: dict[str, Session | None] = {}
         self._menu: QMenu | None = None
         self._error: ClippyError | None = None
+        self.has_outlived_daemon = False
         self._greeting = QTimer(self, singleShot=True, interval=GREETING_MS)
         self._staying = False  # with no tray, a second start leaves him there, for his menu
 
@@ -109,7 +110,7 @@ class Desktop(QObject):
             raise self._error
 
     def _end(self, error: ClippyError | None) -> None:
-        self._error = error
+        self._error, self.has_outlived_daemon = error, True
         self.application.exit()
 
     def open_settings(self) -> None:

@@ -43,6 +43,7 @@ class Settings(Frozen, frozen=True):
     perch: bool = True
     stay_quiet: bool = True
     idle_secs: Seconds = 30
+    debug: bool = False
     history: bool = True
     history_days: Annotated[int, Meta(ge=1, le=3650)] = 30
     stress_percent: Annotated[float, Meta(ge=0, le=100)] = 30

@@ -13,7 +13,11 @@ from clippy.model.settings import Address, Settings
 
 VERSION = 1
 MAX_BYTES = 1 << 20
-VARIABLES = {"CLIPPY_APPROVAL_HOLD_SECS": "approval_hold_secs", "CLIPPY_QUESTION_HOLD_SECS": "question_hold_secs"}
+VARIABLES = {
+    "CLIPPY_APPROVAL_HOLD_SECS": "approval_hold_secs",
+    "CLIPPY_QUESTION_HOLD_SECS": "question_hold_secs",
+    "CLIPPY_DEBUG": "debug",
+}
 
 
 class Unreadable(ClippyError):

@@ -61,9 +61,9 @@ class Guest:
                         await server.call("thread/resume", threadId=self.thread_id, excludeTurns=True)
                         self.joined.set_result(True)
                         await self._serve(server)
-        except Exception as surprise:  # whatever it was, no card may outlive its way back
+        except Exception:  # whatever it was, no card may outlive its way back
             self.surprised = True
-            log.warning(f"Codex's background server surprised Clippy ({surprise!r}), so hooks take over for now.")
+            log.warning("Codex's background server surprised Clippy, so hooks take over for now.", exc_info=True)
             self._leave_to_terminal()
         finally:
             self.leaving = True
