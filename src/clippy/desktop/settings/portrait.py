@@ -33,6 +33,7 @@ class Portrait(QWidget):
 
     def _advance(self) -> None:
         self._frame += 1
+        self._timer.setInterval(round(1000 / self._reel().fps))  # a pack's can change
         self.update()
 
     def paintEvent(self, _: QPaintEvent) -> None:

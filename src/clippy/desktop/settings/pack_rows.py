@@ -1,0 +1,149 @@
+"""Every row of one pack's images, each of which can be given to a pose."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QEnterEvent, QImage, QPaintEvent
+from PySide6.QtWidgets import QMenu, QWidget
+
+from clippy.buddies.packs import install
+from clippy.buddies.packs.pack import Clip, Pack
+from clippy.buddies.packs.shelf import OWN, Entry
+from clippy.describe.text import one_line
+from clippy.desktop.buddy.sprite import cel
+from clippy.desktop.cards.widgets import Button
+from clippy.desktop.settings.controls import Group, smooth_painter
+from clippy.desktop.settings.page import Page
+from clippy.desktop.theme import PAPERCLIP_COLOUR, Theme, menu_style
+from clippy.model.snapshot import Pose
+
+CELL, SHOWN = 42, 8
+
+
+class Film(QWidget):
+    """A row's frames side by side. Under the pointer, it rolls."""
+
+    def __init__(self, clip: Clip, theme: Theme) -> None:
+        super().__init__()
+        self._clip, self._theme, self._first = clip, theme, 0
+        self._images: dict[int, QImage] = {}
+        self._timer = QTimer(self, interval=round(1000 / clip.fps))
+        self._timer.timeout.connect(self._roll)
+        self.setFixedSize(SHOWN * CELL + 12, CELL + 10)
+
+    def enterEvent(self, _: QEnterEvent) -> None:
+        self._timer.start()
+
+    def _roll(self) -> None:
+        if not self.underMouse():
+            self._timer.stop()
+        self._first = self._first + 1 if self.underMouse() else 0
+        self.update()
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        painter, frames = smooth_painter(self), len(self._clip.cells)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(self._theme.well))
+        painter.drawRoundedRect(self.rect(), 10, 10)
+        for place in range(min(SHOWN, frames)):
+            if (number := (self._first + place) % frames) not in self._images:
+                self._images[number] = cel(self._clip.frame(number), QSize(CELL, CELL), self.devicePixelRatioF()).image
+            painter.drawImage(6 + place * CELL, 5, self._images[number])
+
+
+class PackRows(Group):
+    def __init__(self, page: Page, changed: Callable[[], object]) -> None:
+        super().__init__(page.theme)
+        self._page, self._changed = page, changed
+        self.entry: Entry | None = None
+        self._gives: list[Button] = []
+        self.hide()
+
+    def show_pack(self, entry: Entry | None) -> None:
+        if entry == self.entry:
+            return
+        focused = widget.accessibleName() if (widget := self.focusWidget()) and widget.hasFocus() else None
+        self.entry, self._gives = entry, []
+        self.clear()
+        self.setVisible(bool(entry and entry.pack))
+        if not (entry and entry.pack):
+            return
+        page, pack, buttons = self._page, entry.pack, []
+        if pack.manifest.choices.poses:
+            buttons.append(page.button("Reset poses", partial(self._change, install.reset_poses, entry)))
+        where = "Give any row to a pose. A pose with no row plays excited, or else idle."
+        if entry.keeper == OWN:
+            buttons.append(remove_button(page, entry, self._changed))
+        else:
+            where += f" This pack belongs to {entry.keeper}, so a change makes a copy."
+        self.add_row(f"{entry.label}'s rows", where, *buttons)
+        for clip in pack.rows:
+            self._add_clip(entry, pack, clip)
+        page.order_tabs()
+        if focused and self._gives:
+            again = next((each for each in self._gives if each.accessibleName() == focused), self._gives[0])
+            QTimer.singleShot(0, again, again.setFocus)
+
+    def take_focus(self) -> None:
+        """On the first row, rather than on Remove."""
+        if self._gives:
+            self._gives[0].setFocus()
+
+    def _add_clip(self, entry: Entry, pack: Pack, clip: Clip) -> None:
+        title = f"Row {clip.row}"
+        if len(pack.manifest.images) > 1:
+            title = one_line(clip.file.name, 40) + f", row {clip.row}" * bool(clip.row)
+        poses = [pose for pose in Pose if pose in pack.claimed and pack.claimed[pose].place == clip.place]
+        give = self._page.button("Give to…", lambda: self._offer(give, entry, clip, poses), f"Give {title} to a pose")
+        give.setAccessibleDescription(use := ", ".join(poses) or ("unclaimed" if clip.cells else "empty"))
+        policy = give.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        give.setSizePolicy(policy)
+        frames = f"{len(clip.cells)} frame{'s' * (len(clip.cells) != 1)} · " * bool(clip.cells)
+        self.add_row(title + f" · {clip.name}" * bool(clip.name), frames + use, Film(clip, self.theme), give)
+        if clip.cells:
+            self._gives.append(give)
+        else:
+            give.hide()
+
+    def _offer(self, button: Button, entry: Entry, clip: Clip, poses: list[Pose]) -> None:
+        menu, rounded = QMenu(self), self._page.services.platform.composited
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground, rounded)
+        menu.setStyleSheet(menu_style(self.theme, PAPERCLIP_COLOUR, rounded))
+        menu.setAccessibleName(button.accessibleName())
+        for pose in Pose:
+            item = menu.addAction(pose.capitalize())
+            item.setCheckable(True)
+            item.setChecked(pose in poses)
+            item.triggered.connect(lambda _=False, pose=pose: self._change(install.give_row, entry, pose, clip))
+        menu.popup(button.mapToGlobal(QPoint(0, button.height() + 2)))
+
+    def _change(self, change: Callable[..., object], *arguments: object) -> None:
+        self._page.complained.emit("")
+        self._page.call(partial(change, self._page.client.paths, *arguments), lambda _: self._changed())
+
+
+def remove_button(page: Page, entry: Entry, removed: Callable[[], object]) -> Button:
+    """It asks twice, as a pack made by hand may have no other copy."""
+
+    def remove() -> None:
+        install.remove(page.client.paths, entry.id)
+        projects = {
+            name: {"character": None}
+            for name, own in page.snapshot.settings.projects.items()
+            if own.character == entry.id
+        }
+        changes = {"character": None} if page.snapshot.settings.character == entry.id else {}
+        if changes or projects:
+            page.client.configure({**changes, **({"projects": projects} if projects else {})})
+
+    def press() -> None:
+        if button.accessibleName() == first:
+            button.set_label("Delete its files?")
+        else:
+            page.call(remove, lambda _: removed())
+
+    button = page.button("Remove", press, first := f"Remove {entry.label}")
+    return button
