@@ -78,10 +78,12 @@ def test_a_pet_is_found_added_worn_given_a_row_and_removed(home, screen, catalog
     assert "character" not in window.file
 
     window.click("Search for a pet")
-    screen.xdotool("key", "ctrl+a", "type", f"{catalog.url}/pets/miso-openpets/\n")
+    screen.xdotool("key", "ctrl+a", "type", f"{catalog.url}/pets/miso-openpets/")
+    screen.xdotool("key", "Return")
     window.read("Miso has joined the cast.")
     catalog.close()
-    screen.xdotool("key", "ctrl+a", "type", f"{catalog.url}{NORI}\n")
+    screen.xdotool("key", "ctrl+a", "type", f"{catalog.url}{NORI}")
+    window.click("Add")
     window.read("cannot be reached")
 
 
