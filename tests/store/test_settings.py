@@ -29,6 +29,20 @@ def test_a_bad_value_is_named_and_falls_back_by_itself(tmp_path, line):
     assert "nudge_sec" in problem
 
 
+@pytest.mark.parametrize(
+    ("line", "cure"),
+    [
+        (b'sound = "gong"', 'give one of "", "boing", "bubbles", "chime", "knock".'),
+        (b"history_days = 1.5", "give a whole number from 1 up to 3,650."),
+        (b"idle_secs = 0", "give a number above 0 up to 86,000."),
+        (b'perch = "maybe"', "give true or false."),
+        (b"hotkeys = 5", "give a table."),
+    ],
+)
+def test_a_bad_value_comes_with_its_cure(tmp_path, line, cure):
+    assert load(tmp_path, line)[1][0].endswith(cure)
+
+
 def test_a_broken_file_is_named_with_its_line(tmp_path):
     settings, (problem,) = load(tmp_path, b"\ntheme = dark")
     assert settings == Settings()

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -105,9 +105,28 @@ def salvage(table: Mapping[str, object], shape: Any, prefix: str, faults: list[s
         try:
             nested = is_table(inner) and isinstance(value, dict)
             values[name] = _convert(salvage(value, inner, f"{prefix}{key}.", faults) if nested else value, inner)  # type: ignore[arg-type]
-        except msgspec.ValidationError as error:
-            faults.append(f"{prefix}{key} = {value!r:.60} is ignored: {error}.")
+        except msgspec.ValidationError:
+            faults.append(f"{prefix}{key} = {value!r:.60} is ignored: give {_wanted(inner)}.")
     return values
+
+
+def _wanted(shape: Any) -> str:
+    from msgspec import inspect
+
+    match inspect.type_info(shape):
+        case inspect.LiteralType(values):
+            return "one of " + ", ".join(f'"{value}"' for value in values)
+        case inspect.UnionType((inspect.LiteralType(), *_)):
+            return _wanted(Literal[tuple(value for part in get_args(shape) for value in get_args(part))])
+        case inspect.IntType() | inspect.FloatType() as number:
+            limits = {"above": number.gt, "from": number.ge, "up to": number.le}
+            said = (f"{word} {limit:,g}" for word, limit in limits.items() if limit is not None)
+            return " ".join(("a whole number" if isinstance(number, inspect.IntType) else "a number", *said))
+        case inspect.BoolType():
+            return "true or false"
+        case inspect.StrType():
+            return "an https:// address" if shape == Address else "text in quotes"
+    return "a table" if is_table(shape) else "a list"
 
 
 def _convert(value: object, shape: Any) -> Any:
