@@ -35,6 +35,7 @@ bench: .venv/dev.installed
 screenshots: .venv/dev.installed
 	@sh scripts/system-packages.sh test
 	$(BIN)/python -m scripts.screenshots
+	$(BIN)/python -m scripts.phone_screenshot
 	$(BIN)/python -m scripts.film
 	$(BIN)/python -m scripts.behaviours
 

@@ -8,12 +8,15 @@ from tests.kit.screen import Screen
 
 
 @contextmanager
-def scratch_desktop(size: tuple[int, int] = (1280, 900)) -> Iterator[tuple[Home, Screen]]:
-    """A throwaway home with the hooks installed, and a private X server."""
-    with (
-        tempfile.TemporaryDirectory(prefix="clippy-") as root,
-        closing(Home(Path(root))) as home,
-        closing(Screen(home, size)) as screen,
-    ):
+def scratch_home() -> Iterator[Home]:
+    """A throwaway home with the hooks installed."""
+    with tempfile.TemporaryDirectory(prefix="clippy-") as root, closing(Home(Path(root))) as home:
         home.ok("hooks", "install", "--agent", "claude")
+        yield home
+
+
+@contextmanager
+def scratch_desktop(size: tuple[int, int] = (1280, 900)) -> Iterator[tuple[Home, Screen]]:
+    """The same, with a private X server."""
+    with scratch_home() as home, closing(Screen(home, size)) as screen:
         yield home, screen

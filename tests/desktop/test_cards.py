@@ -9,11 +9,12 @@ from clippy.agents.claude.payload import Payload
 from clippy.agents.claude.requests import card_of
 from clippy.agents.payloads import lenient
 from clippy.core.identity import COLOURS
+from clippy.describe.code import MAX_SHOWN_CHARS
 from clippy.describe.offers import Draft
 from clippy.desktop import theme
 from clippy.desktop.cards import balloon as balloon_module
 from clippy.desktop.cards.balloon import Balloon
-from clippy.desktop.cards.card import MAX_SHOWN_CHARS, ItemCard
+from clippy.desktop.cards.card import ItemCard
 from clippy.desktop.cards.footer import Footer
 from clippy.desktop.platform import Platform
 from clippy.model.answers import Allow, Deny

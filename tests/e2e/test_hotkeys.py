@@ -5,7 +5,7 @@ import json
 import pytest
 from Xlib import XK, X
 
-from clippy.desktop.cards.card import MAX_SHOWN_CHARS
+from clippy.describe.code import MAX_SHOWN_CHARS
 from clippy.model.answers import Deny
 from tests.kit.home import decision_of
 from tests.kit.payloads import bash

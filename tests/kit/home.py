@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from clippy.client.calls import Client
+from clippy.client.phone import PhoneClient
 from clippy.hooks.script import hook_command
 from clippy.store.paths import Paths
 from tests.kit.tmux import alive
@@ -25,7 +26,7 @@ class Home:
         for folder in (self.project, self.bin, root / "tmp"):
             folder.mkdir()
         self.paths = Paths.inside(root / "clippy")
-        self.client = Client(self.paths)
+        self.client, self.phone = Client(self.paths), PhoneClient(self.paths)
         self.settings_json = root / ".claude" / "settings.json"
         self.env = {
             "HOME": str(root),

@@ -30,6 +30,12 @@ def _age(value: str) -> float:
     return float(match[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}[match[2]]
 
 
+def _port(value: str) -> int:
+    if not re.fullmatch(r"\s*[0-9]{1,5}\s*", value) or int(value) > 65_535:
+        raise ArgumentTypeError("give a port up to 65535")
+    return int(value)
+
+
 def parser() -> ArgumentParser:
     root = _Parser(
         prog="clippy",
@@ -95,6 +101,20 @@ def parser() -> ArgumentParser:
     flag(log, "--clear", "delete the whole history")
 
     flag(command("usage", "usage:usage", "show the tokens spent in five hours and a week"), "--json", "print JSON")
+
+    web = command("web", "web:web", "turn on the page for phones, and show a link that pairs one")
+    web.add_argument("--port", type=_port, metavar="N", help="43118 at first; 0 is any free one")
+    web.add_argument("--listen", type=_name, metavar="ADDRESS", help="serve TLS there; 0.0.0.0 is every network")
+    web.add_argument("--cert", type=_name, metavar="PEM", help="with --listen: your own certificate")
+    web.add_argument("--key", type=_name, metavar="PEM", help="its key, unless that is in the same file")
+    web.add_argument("--public-url", type=_name, metavar="URL", help="where your own tunnel or proxy shows the page")
+    instead = web.add_mutually_exclusive_group()
+    instead.add_argument("--local", action="store_true", help="forget --listen and --public-url")
+    instead.add_argument("--off", action="store_true", help="turn the page off; pairings are kept")
+    instead.add_argument("--devices", action="store_true", help="list the paired devices")
+    instead.add_argument("--revoke", type=_name, metavar="DEVICE", help="cut one off, by its id or name")
+    instead.add_argument("--test-message", action="store_true", help="post to your ntfy topic or webhook")
+    flag(web, "--json", "print JSON")
 
     flag(command("doctor", "doctor:doctor", "check the whole set-up, and say how to mend it"), "--json", "print JSON")
 

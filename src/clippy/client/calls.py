@@ -60,9 +60,10 @@ class Client:
                     yield replace(update.snapshot, items=listed)
             raise ConnectionError
 
-    def answer(self, item_id: str, answer: Answer, via: Via = Via.COMMAND_LINE) -> str:
+    def answer(self, item_id: str, answer: Answer, via: Via = Via.COMMAND_LINE, device: str = "") -> str:
         """Says what became of the item."""
-        return self._call("POST", f"/items/{quote(item_id, safe='')}/answer?via={quote(via)}", str, answer)
+        route = f"/items/{quote(item_id, safe='')}/answer?via={quote(via)}&device={quote(device)}"
+        return self._call("POST", route, str, answer)
 
     def typing(self, item_id: str) -> None:
         self._call("POST", f"/items/{quote(item_id, safe='')}/typing", object)
@@ -94,8 +95,8 @@ class Client:
     def focus(self, session_id: str) -> str:
         return self._call("POST", "/focus", str, session_id, timeout=LONG_TIMEOUT_SECS)
 
-    def send(self, session_id: str, text: str) -> str:
-        return self._call("POST", "/send", str, (session_id, text), timeout=LONG_TIMEOUT_SECS)
+    def send(self, session_id: str, text: str, *, afar: bool = False) -> str:
+        return self._call("POST", "/send" + "?afar" * afar, str, (session_id, text), timeout=LONG_TIMEOUT_SECS)
 
     def press(self, action: KeyAction) -> str:
         return self._call("POST", "/key", str, action)

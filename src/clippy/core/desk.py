@@ -16,7 +16,7 @@ from clippy.core.wardrobe import give_first_turn
 from clippy.core.whereabouts import heed_presence
 from clippy.model import ClippyError
 from clippy.model.answers import Answer, Decision, Dismiss, Terminal
-from clippy.model.cards import Review
+from clippy.model.cards import Card, Review
 from clippy.model.events import Sender
 from clippy.model.history import Ending, Via
 from clippy.model.places import Place, Presence
@@ -200,6 +200,12 @@ class Desk:
     def session_of(self, item_id: str) -> str:
         """Empty if the item has gone, or is only Clippy's own question."""
         return entry.session_id if (entry := self._inbox.get(item_id)) and not entry.is_aside else ""
+
+    def card_or_outcome(self, item_id: str) -> Card | str:
+        """Once an item has gone, what became of it; empty if that is not known."""
+        if entry := self._inbox.get(item_id):
+            return entry.card if entry.listed else "dismissed"
+        return self._inbox.outcome(item_id) or ""
 
     def is_at_rest(self, session_id: str) -> bool:
         """No turn is running, and no prompt is known to be open."""

@@ -94,10 +94,11 @@ class ControlDoor:
         )
         words = cleaned(answer.text) if isinstance(answer, Feedback) else ""
         session_id = desk.session_of(item_id)
+        via, device = msgspec.convert(request.query.get("via", "command line"), Via), request.query.get("device", "")
         with self.hub.changing() as now:
-            outcome = desk.answer(item_id, answer, now, msgspec.convert(request.query.get("via", "command line"), Via))
+            outcome = desk.answer(item_id, answer, now, via, device)
         if words:
-            self.hub.spawn(self.courier.send(desk.sender(session_id), words, unwatched=True))
+            self.hub.spawn(self.courier.send(desk.sender(session_id), words, unwatched=True, afar=via is Via.WEB))
         elif answer == Terminal() and self.errands.has_desktop and desk.places().get(session_id, Place()).app:
             self.hub.spawn(self.guide.go_to(desk.sender(session_id), stay=False))
         return _json(outcome)
@@ -108,9 +109,8 @@ class ControlDoor:
 
     async def send(self, request: web.Request) -> web.Response:
         session_id, text = msgspec.json.decode(await request.read(), type=tuple[str, str])
-        return _json(
-            await asyncio.shield(self.hub.spawn(self.courier.send(self.hub.desk.sender(session_id), cleaned(text))))
-        )
+        sending = self.courier.send(self.hub.desk.sender(session_id), cleaned(text), afar="afar" in request.query)
+        return _json(await asyncio.shield(self.hub.spawn(sending)))
 
     async def key(self, request: web.Request) -> web.Response:
         press = Press(msgspec.json.decode(await request.read(), type=KeyAction))

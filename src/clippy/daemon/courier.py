@@ -25,7 +25,7 @@ class Courier:
         self.hub, self.listeners, self.guide, self.errands = hub, listeners, guide, errands
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def send(self, sender: Sender, words: str, *, unwatched: bool = False) -> str:
+    async def send(self, sender: Sender, words: str, *, unwatched: bool = False, afar: bool = False) -> str:
         """Say how it went. A failure keeps the words in the inbox, and so does a caveat if nobody awaits the result."""
         session_id = sender.session_id
         # Until the receipt comes, a session still looks at rest, so the next message must wait for it.
@@ -33,7 +33,7 @@ class Courier:
             receipt = self.hub.prompt_that(session_id, lambda prompt: routes.is_receipt(prompt, words))
             try:
                 was_at_rest = self.hub.desk.is_at_rest(session_id)
-                sent = await self._route(sender, words)
+                sent = await self._route(sender, words, afar)
                 await asyncio.wait([receipt], timeout=RECEIPT_SECS if was_at_rest else BUSY_RECEIPT_SECS)
                 if was_at_rest and not receipt.done():
                     raise ClippyError(f"{UNCONFIRMED}. It went {sent.how}, and will not be sent again.")
@@ -52,7 +52,7 @@ class Courier:
             self.hub.alert(session_id, Notice("About your message", told))
         return told
 
-    async def _route(self, sender: Sender, words: str) -> routes.Sent:
+    async def _route(self, sender: Sender, words: str, afar: bool) -> routes.Sent:
         loop, desk = asyncio.get_running_loop(), self.hub.desk
 
         async def is_at_rest() -> bool:
@@ -67,6 +67,8 @@ class Courier:
         try:
             return await asyncio.to_thread(lambda: routes.send(words, listener.ways(sender), terminal))
         except routes.NoRoute as why:
+            if afar:  # the desk's clipboard and windows are no use to someone on a phone
+                raise ClippyError(f"Not sent: {why}.") from why
             instead = ""
             with suppress(ClippyError):
                 await self.errands.run(Copy(words), object)

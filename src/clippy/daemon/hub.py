@@ -18,6 +18,7 @@ from clippy.model.answers import Decision
 from clippy.model.cards import Notice
 from clippy.model.events import Event, Prompted, Request, Sender
 from clippy.model.history import Via
+from clippy.model.phone import Phone
 from clippy.model.settings import Settings
 from clippy.model.snapshot import Snapshot
 
@@ -30,6 +31,7 @@ class Hub:
         self.stopping = asyncio.Event()
         self.settings_problems: tuple[str, ...] = ()
         self.cast_edition = 0
+        self.phone = Phone()
         self._holds: dict[str, asyncio.Future[Decision | None]] = {}
         self._followers: set[asyncio.Event] = set()
         self._receipts: dict[asyncio.Future[None], tuple[str, Callable[[str], bool]]] = {}
@@ -46,6 +48,11 @@ class Hub:
     def configure(self, settings: Settings) -> None:
         with self.changing() as now:
             self.desk.attention.configure(settings, now)
+
+    def set_phone(self, **changes: object) -> None:
+        if (phone := replace(self.phone, **changes)) != self.phone:
+            with self.changing():
+                self.phone = phone
 
     @contextmanager
     def changing(self, news: News | None = None) -> Iterator[float]:
@@ -124,6 +131,7 @@ class Hub:
             self.desk.snapshot(time.monotonic()),
             summons=self._summons,
             cast_edition=self.cast_edition,
+            phone=self.phone,
             settings_problems=self.settings_problems,
         )
 

@@ -16,6 +16,7 @@ from clippy.daemon.control_door import ControlDoor
 from clippy.daemon.courier import Courier
 from clippy.daemon.errands import Errands
 from clippy.daemon.guide import Guide
+from clippy.daemon.herald import Herald
 from clippy.daemon.historian import Historian
 from clippy.daemon.hook_door import HookDoor
 from clippy.daemon.hub import Hub
@@ -24,7 +25,9 @@ from clippy.daemon.keeper import Keeper
 from clippy.daemon.launch_routes import launch_routes
 from clippy.daemon.lookout import Lookout
 from clippy.daemon.patrol import Patrol
+from clippy.daemon.phone_routes import phone_routes
 from clippy.daemon.port_door import port_app
+from clippy.daemon.porter import Porter
 from clippy.daemon.settings_routes import settings_routes
 from clippy.daemon.stagehand import Stagehand
 from clippy.daemon.steward import Steward
@@ -75,6 +78,7 @@ async def _serve(paths: Paths, port: int, detached: bool) -> None:
 
     steward = Steward(hub, paths.settings)
     stagehand = Stagehand(hub, steward, paths)
+    porter, herald = Porter(hub, steward, paths), Herald(hub, errands)
     accountant = Accountant(hub, paths)
     historian = Historian(hub, paths)
     keeper, tenancy = Keeper(errands), Tenancy(hub)
@@ -108,6 +112,7 @@ async def _serve(paths: Paths, port: int, detached: bool) -> None:
         control = ControlDoor(hub, paths, port_finding, errands, guide, courier, historian, accountant).app()
         control.add_routes(settings_routes(steward, historian, errands, paths))
         control.add_routes(launch_routes(hub, paths))
+        control.add_routes(phone_routes(porter, herald, historian))
         control.add_routes(keeper.routes())
         await open_to_hooks(tenancy.listen(paths.hook_socket), hook_door.app("socket"))
         # The control socket comes last: once it answers, everything is ready.
@@ -121,7 +126,7 @@ async def _serve(paths: Paths, port: int, detached: bool) -> None:
             rounds.append(tasks.create_task(accountant.run()))
             rounds.append(tasks.create_task(steward.run()))
             rounds.append(tasks.create_task(stagehand.run()))
-            rounds += (tasks.create_task(each.run()) for each in (keeper, tenancy))
+            rounds += (tasks.create_task(each.run()) for each in (keeper, tenancy, porter, herald))
             tasks.create_task(historian.run())
             await hub.stopping.wait()
             tenancy.vacate()

@@ -110,7 +110,7 @@ def _allowance_bar(allowance: Allowance, now: float, tokens: int | None = None) 
     parts = [f"{allowance.used_percent:.0f}% of the allowance"]
     if allowance.resets_at is not None:
         parts.append(f"resets {_moment(allowance.resets_at, now)}")
-    parts.append(f"read {_ago(now - allowance.read_at)}")
+    parts.append(f"read {ago(now - allowance.read_at)}")
     share = max(0, min(1, allowance.used_percent / 100))
     return Bar(_label(allowance.minutes, allowance.family), share, BarKind.ALLOWANCE, " · ".join(parts), tokens)
 
@@ -136,7 +136,7 @@ def _moment(at: float, now: float) -> str:
     return time.strftime("%a %H:%M" if at - now < 6 * DAY * 60 else "%d %b %H:%M", then)
 
 
-def _ago(seconds: float) -> str:
+def ago(seconds: float) -> str:
     minutes = int(seconds // 60)
     if minutes < 1:
         return "just now"

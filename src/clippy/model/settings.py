@@ -7,6 +7,7 @@ from clippy.model import Frozen
 Seconds = Annotated[float, Meta(gt=0, le=86_000)]  # hooks time out after a day
 Budget = Annotated[int, Meta(ge=0)]  # in tokens; 0 is none
 Address = Annotated[str, Meta(pattern=r"^(https?://\S+)?$")]
+FilePath = Annotated[str, Meta(max_length=4096)]
 Size = Literal["xs", "s", "m", "l"]
 Cue = Literal["chime", "boing", "knock", "bubbles"]
 KeyAction = Literal["focus", "next", "allow", "deny", "terminal"]
@@ -28,6 +29,30 @@ class Bindings(Frozen, frozen=True):
     allow: str = ""  # a key that the person never chose, pressed for another program's sake, must not run a command
     deny: str = "ctrl+alt+super+d"
     terminal: str = "ctrl+alt+super+t"
+
+
+class Web(Frozen, frozen=True):
+    """The page for phones."""
+
+    on: bool = False
+    port: Annotated[int, Meta(ge=0, le=65_535)] = 43118  # 0 is any free one
+    listen: str = ""  # an address to serve TLS on; with none, it is plain HTTP on loopback
+    public_url: str = ""
+    certificate: FilePath = ""
+    key: FilePath = ""
+
+
+class Messages(Frozen, frozen=True):
+    """Where and when to send word that an agent waits."""
+
+    ntfy: Address = ""
+    webhook: Address = ""
+    after_secs: Seconds = 60
+    name_project: bool = False
+
+    @property
+    def on(self) -> bool:
+        return bool(self.ntfy or self.webhook)
 
 
 class Settings(Frozen, frozen=True):
@@ -54,6 +79,8 @@ class Settings(Frozen, frozen=True):
     sound: Cue | Literal[""] = ""
     notifications: bool = True
     hotkeys: Bindings = Bindings()
+    web: Web = Web()
+    messages: Messages = Messages()
     one_for_all: bool = False
     character: str = DEFAULT_CHARACTER
     size: Size = "m"

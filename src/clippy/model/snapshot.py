@@ -4,6 +4,7 @@ from enum import StrEnum, auto
 
 from clippy.model import Frozen
 from clippy.model.cards import Card
+from clippy.model.phone import Phone
 from clippy.model.places import Place
 from clippy.model.settings import Outfit, Settings
 from clippy.model.usage import Context
@@ -74,6 +75,7 @@ class Snapshot(Frozen, frozen=True):
     asleep_until: float | None = None  # on the clock of `now`
     cast_edition: int = 0  # grows by one each time that a pack comes, goes or changes
     summons: int = 0  # grows by one each time that Clippy is started again
+    phone: Phone = Phone()
 
     @property
     def waiting(self) -> int:

@@ -36,7 +36,7 @@ class _Understudy(Client):
                 snapshot, sessions=tuple(replace(s, pose=poses.get(s.id) or s.pose) for s in snapshot.sessions)
             )
 
-    def answer(self, item_id: str, answer: Answer, via: Via = Via.COMMAND_LINE) -> str:
+    def answer(self, item_id: str, answer: Answer, via: Via = Via.COMMAND_LINE, device: str = "") -> str:
         item = next((item for item in self.snapshot().items if item.id == item_id), None)
         outcome = super().answer(item_id, Dismiss() if isinstance(answer, Feedback) else answer, via)
         if item and isinstance(answer, Feedback):
@@ -48,7 +48,7 @@ class _Understudy(Client):
             self.log(f"{item.card.title}: {outcome}. Nothing is sent.")
         return outcome
 
-    def send(self, session_id: str, text: str) -> str:
+    def send(self, session_id: str, text: str, *, afar: bool = False) -> str:
         self.log(f"The next prompt would be {spelled(text)}")
         return "In the sandbox, words go to the log."
 

@@ -108,6 +108,18 @@ class Paths(NamedTuple):
         return self.data / "catalog-v1"
 
     @property
+    def devices(self) -> Path:
+        return self.data / "web" / "devices.json"
+
+    @property
+    def certificate(self) -> Path:
+        return self.data / "web" / "certificate.pem"
+
+    @property
+    def certificate_key(self) -> Path:
+        return self.data / "web" / "key.pem"
+
+    @property
     def backups(self) -> Path:
         return self.data / "backups"
 

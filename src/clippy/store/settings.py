@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 
 from clippy.model import ClippyError
-from clippy.model.settings import Address, Settings
+from clippy.model.settings import Address, FilePath, Settings
 
 VERSION = 1
 MAX_BYTES = 1 << 20
@@ -132,5 +132,6 @@ def _wanted(shape: Any) -> str:
 def _convert(value: object, shape: Any) -> Any:
     if isinstance(value, str):
         with suppress(msgspec.ValidationError):
-            return msgspec.convert(value.strip() if shape == Address else value.strip().lower(), shape, strict=False)
+            text = value.strip()
+            return msgspec.convert(text if shape in (Address, FilePath) else text.lower(), shape, strict=False)
     return msgspec.convert(value, shape, strict=False)

@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout
 
+from clippy.describe.code import TOO_LONG, too_long_start
 from clippy.describe.offers import Draft, Offer, note_hint, offers
 from clippy.describe.sessions import who
-from clippy.describe.text import one_line, visible
+from clippy.describe.text import one_line
 from clippy.desktop.cards.body import Body, document_body
 from clippy.desktop.cards.code import code_document
 from clippy.desktop.cards.markdown import markdown_document, plain_document
@@ -21,8 +22,6 @@ from clippy.model.cards import Approval, Card, Evidence, Mode, Notice, Plan, Que
 from clippy.model.history import Via
 from clippy.model.snapshot import Session
 
-MAX_SHOWN_CHARS = 300_000  # laying out more would freeze the desktop
-
 
 class ItemCard(Sheet):
     answered = Signal(object)
@@ -33,8 +32,8 @@ class ItemCard(Sheet):
         super().__init__(theme, session.colour)
         self.via = Via.CARD  # how its button was pressed
         self._draft = draft
-        self._start = visible(card.detail[: MAX_SHOWN_CHARS + 1])
-        self._too_long = len(self._start) > MAX_SHOWN_CHARS
+        self._start = too_long_start(card)
+        self._too_long = bool(self._start)
         self._add_heading(session)
         self.add_title(one_line(card.title, 400), one_line(card.reason, 300) if isinstance(card, Approval) else "")
         if isinstance(card, Approval):
@@ -46,7 +45,7 @@ class ItemCard(Sheet):
             self.add_text_box("Note", hint, draft).textChanged.connect(self.edited)
         self.column.addWidget(self.problem)
         if self._too_long:
-            self.complain(f"Only the first {MAX_SHOWN_CHARS:,} characters are shown. `clippy inbox` has it whole.")
+            self.complain(TOO_LONG)
         self._add_buttons([offer for offer in offers(card) if not (self._too_long and offer.approves)])
 
     def _add_heading(self, session: Session) -> None:
@@ -76,7 +75,7 @@ class ItemCard(Sheet):
         theme = self.theme
         match card:
             case _ if self._too_long:
-                document = code_document([Evidence(self._start[:MAX_SHOWN_CHARS])], theme)
+                document = code_document([Evidence(self._start)], theme)
             case Approval(evidence=evidence):
                 document = code_document(evidence, theme)
             case Questions(questions=questions) if questions:

@@ -1,22 +1,15 @@
 """Commands, diffs and arguments as a coloured document. Text goes in as text, never through markup."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby, islice
 
 from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextDocument
 
+from clippy.describe.code import MARKED_CHARS, tinted
 from clippy.describe.text import SPELLED, exact_line, visible
 from clippy.desktop.theme import Theme, code_font, font
 from clippy.model.cards import Evidence
 
-HIGHLIGHTED_CHARS = 8000
-MARKED_CHARS = 500  # the rest are still spelled out, without the colour
-# Only tints, so a wrong guess hides nothing. What joins or nests commands stands out, inside double quotes too.
-TOKENS = {
-    "shell": re.compile(r"""(?P<strong>[|&;<>`]|\$\()|'[^'\n]*'|"[^"\n`$]*\""""),
-    "json": re.compile(r"""(?P<strong>"(?:\\.|[^"\\])*"(?=:))|"(?:\\.|[^"\\])*\""""),
-}
 HANGING_INDENT = 16  # so that a wrapped line is not read as a new one
 
 
@@ -59,12 +52,8 @@ class _Writer:
 
     def code(self, text: str, syntax: str) -> None:
         self._start(self._block(None))
-        done, tokens = 0, TOKENS.get(syntax) if len(text) <= HIGHLIGHTED_CHARS else None
-        for token in tokens.finditer(text) if tokens else ():
-            self._write(text[done : token.start()], self.theme.ink)
-            self._write(token[0], self.theme.keyword if token["strong"] else self.theme.string)
-            done = token.end()
-        self._write(text[done:], self.theme.ink)
+        for tint, part in tinted(text, syntax):
+            self._write(part, getattr(self.theme, tint))
 
     def _write(self, text: str, ink: str) -> None:
         style, done = self._style(ink), 0

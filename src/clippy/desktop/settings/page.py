@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -51,7 +52,7 @@ class Page(QWidget):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         for key, show in self._followers:
-            show(getattr(snapshot.settings, key))
+            show(attrgetter(key)(snapshot.settings))
 
     def follow(self, key: str, show: Callable[[Any], object]) -> None:
         self._followers.append((key, show))
@@ -73,8 +74,10 @@ class Page(QWidget):
         self.show_snapshot(self.snapshot)
 
     def change(self, key: str, value: object) -> None:
+        """`key` may be `table.key`."""
+        table, _, inner = key.partition(".")
         self.complained.emit("")
-        self.call(partial(self.client.configure, {key: value}))
+        self.call(partial(self.client.configure, {table: {inner: value} if inner else value}))
 
     def order_tabs(self, focus: QWidget | None = None) -> None:
         """After rows were made again: Tab goes down the page, and the keyboard goes to the first stop in `focus`."""

@@ -2,6 +2,7 @@ from clippy.desktop.settings.buddies import BuddiesPage
 from clippy.desktop.settings.feedback import FeedbackPage
 from clippy.desktop.settings.general import GeneralPage
 from clippy.desktop.settings.page import Page
+from clippy.desktop.settings.phone import PhonePage
 from clippy.desktop.settings.sessions import SessionsPage
 from clippy.desktop.settings.sounds import SoundsPage
 from clippy.desktop.settings.updates import UpdatesPage
@@ -10,6 +11,7 @@ PAGES: dict[str, type[Page]] = {
     "Sessions": SessionsPage,
     "Buddies": BuddiesPage,
     "Sounds": SoundsPage,
+    "Phone": PhonePage,
     "General": GeneralPage,
     "Updates": UpdatesPage,
     "Feedback": FeedbackPage,

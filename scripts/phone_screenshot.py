@@ -1,0 +1,69 @@
+"""Capture docs/phone.png from the real page: a diff to allow, and a session with its composer."""
+
+import base64
+import json
+import time
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from clippy.model.answers import Allow
+from clippy.model.history import Via
+from scripts.scratch import scratch_home
+from tests.kit.browser import button, chromium, invite, is_live, open_page
+from tests.kit.home import Home
+from tests.kit.payloads import bash, captured
+
+PICTURE = Path(__file__).parents[1] / "docs" / "phone.png"
+SCREEN = {"width": 390, "height": 780}
+SOURCE = "def fetch(url):\n    for attempt in range(3):\n        try:\n            return get(url)\n        except Timeout:\n            sleep(1)\n    raise GaveUp(url)\n"  # noqa: E501
+FRAME = """<body style="margin:0;background:#50739b;display:flex;gap:32px;padding:32px">
+<style>img {{ width: 390px; border: 8px solid #17132b; border-radius: 34px }}</style>{}"""
+
+
+def stage(home: Home) -> None:
+    source, transcript = home.project / "client.py", home.root / "tmp" / "s1.jsonl"
+    source.write_text(SOURCE)
+    message = {"id": "m1", "model": "claude-opus-5-6", "usage": {"input_tokens": 46_000, "output_tokens": 0}}
+    transcript.write_text(json.dumps({"type": "assistant", "message": message}) + "\n")
+    here = {
+        "cwd": str(home.project),
+        "transcript_path": str(transcript),
+        "context_window": {"context_window_size": 200_000},
+    }
+    home.tell(captured("UserPromptSubmit", prompt="Make the retries back off", **here))
+    time.sleep(3)
+    home.client.answer(home.ask(bash("pytest tests/test_client.py", **here))[1].id, Allow(), Via.CARD)
+    time.sleep(2)
+    change = {"file_path": str(source), "old_string": "sleep(1)", "new_string": "sleep(2 ** attempt)"}
+    home.ask(captured("PermissionRequest-Edit", tool_input=change, **here))
+    home.tell(captured("Stop", session_id="s2", cwd="/home/dev/docs"))
+
+
+def main() -> None:
+    with scratch_home() as home, chromium() as browser:
+        home.configure('[projects.docs]\ncharacter = "cat"')
+        home.start_daemon()
+        stage(home)
+        page = open_page(browser, invite(home, "--port", "0")["pair_url"], viewport=SCREEN, device_scale_factor=2)
+        is_live(page)
+        expect(button(page, "Allow")).to_be_enabled()
+        shots = [page.screenshot()]
+        page.emulate_media(color_scheme="dark")
+        button(page, "Sessions").tap()
+        page.locator("summary").first.tap()
+        page.get_by_placeholder("Its next prompt").first.fill("Then add a test for the third try")
+        expect(page.get_by_text("Allowed · card")).to_be_visible()
+        page.evaluate("document.activeElement.blur()")
+        time.sleep(1)  # for the buddies' frames
+        shots.append(page.screenshot())
+
+        both = browser.new_page(viewport={"width": 908, "height": 860}, device_scale_factor=1.5)
+        pictures = (f'<img src="data:image/png;base64,{base64.b64encode(shot).decode()}">' for shot in shots)
+        both.set_content(FRAME.format("".join(pictures)))
+        both.screenshot(path=PICTURE)
+    print(PICTURE)
+
+
+if __name__ == "__main__":
+    main()

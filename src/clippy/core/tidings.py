@@ -1,0 +1,36 @@
+"""When something has waited long enough to send word of it. Each wait is told once."""
+
+from clippy.core.board import Board
+from clippy.core.identity import project_name
+from clippy.core.inbox import Entry
+
+
+def _wait_of(entry: Entry) -> tuple[str, str]:
+    """A stuck agent is one wait, even when its request goes back to the terminal and becomes a notice."""
+    return entry.session_id, "" if entry.blocks_agent else entry.id
+
+
+class Tidings:
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        self._since: dict[tuple[str, str], float] = {}
+        self._told: set[tuple[str, str]] = set()
+
+    def due_at(self) -> float | None:
+        """Call this at every change, as it also forgets the waits that have ended."""
+        opened = {_wait_of(entry): entry.opened_at for entry in reversed(list(self.board.inbox))}
+        self._since = {wait: self._since.get(wait, at) for wait, at in opened.items()}
+        self._told &= opened.keys()
+        if self.board.asleep_until is not None or not (untold := self._untold()):
+            return None
+        return min(self._since[_wait_of(entry)] for entry in untold) + self.board.settings.messages.after_secs
+
+    def tell(self) -> list[str]:
+        """One message covers all that waits. Gives a project for each session in it."""
+        untold = self._untold()
+        self._told.update(map(_wait_of, untold))
+        sessions = dict.fromkeys(entry.session_id for entry in untold)
+        return [project_name(self.board.records[session_id].sender.folder) for session_id in sessions]
+
+    def _untold(self) -> list[Entry]:
+        return [e for e in self.board.inbox.listed() if not e.is_aside and _wait_of(e) not in self._told]

@@ -1,0 +1,124 @@
+"""Keeps the web listener, a child process, in step with the settings. While it is off there is no child or timer."""
+
+import asyncio
+import logging
+import secrets
+import sys
+import time
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Mapping
+from contextlib import suppress
+
+import msgspec
+from msgspec.structs import asdict
+
+from clippy.core.pairing import Links
+from clippy.daemon.devices import Devices
+from clippy.daemon.hub import Hub
+from clippy.daemon.steward import Steward
+from clippy.model import ClippyError
+from clippy.model.phone import Invitation, Listening
+from clippy.model.settings import Web
+from clippy.store.paths import Paths
+
+START_SECS = 30
+FIRST_RETRY_SECS, LAST_RETRY_SECS = 1, 300  # at login, the address to listen on may not be up yet
+
+
+class Porter:
+    def __init__(self, hub: Hub, steward: Steward, paths: Paths) -> None:
+        self.hub, self.steward, self.paths = hub, steward, paths
+        self.devices = Devices(hub, paths.devices)
+        self._child: Process | None = None
+        self._serving = Web()
+        self._turn = asyncio.Lock()
+
+    async def change(self, changes: Mapping[str, object]) -> None:
+        """Settings that cannot be served are not kept, and the listener goes on as before."""
+        async with self._turn:
+            before = self.hub.settings.web
+            wanted = msgspec.convert(asdict(before) | dict(changes), Web)
+            try:
+                await self._serve(wanted)
+                if changed := dict(asdict(wanted).items() - asdict(before).items()):
+                    await self.steward.change({"web": dict(sorted(changed.items()))})
+            except ClippyError:
+                with suppress(ClippyError):
+                    await self._serve(before)
+                raise
+
+    def invite(self) -> Invitation:
+        if not (listening := self.hub.phone.listening):
+            raise ClippyError(self.hub.phone.problem or "The page is off: `clippy web` turns it on.")
+        code = secrets.token_urlsafe(16)
+        # In the fragment, the code reaches no proxy's log, and a link preview cannot use it up.
+        return Invitation(listening, f"{listening.url}#pair={code}", self.devices.links.issue(code, time.time()))
+
+    async def run(self) -> None:
+        if self.paths.devices.exists():
+            with suppress(ClippyError):  # it is reported when the page is turned on
+                await self.devices.load()
+        tried, retry_at, patience = Web(), 0.0, FIRST_RETRY_SECS
+        try:
+            with self.hub.following() as changed:
+                while True:
+                    changed.clear()
+                    async with self._turn:
+                        wanted = self.hub.settings.web
+                        if wanted != tried or self._child:
+                            tried, retry_at, patience = wanted, 0, FIRST_RETRY_SECS
+                        if time.monotonic() >= retry_at and not await self._try(wanted):
+                            retry_at, patience = time.monotonic() + patience, min(2 * patience, LAST_RETRY_SECS)
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(retry_at - time.monotonic() if self.hub.phone.problem else None):
+                            await changed.wait()
+        finally:
+            await self._stop()
+
+    async def _try(self, wanted: Web) -> bool:
+        try:
+            await self._serve(wanted)
+        except ClippyError as error:
+            if str(error) != self.hub.phone.problem:
+                logging.getLogger("clippy").warning(error)
+            self.hub.set_phone(problem=str(error))
+            return False
+        return True
+
+    async def _serve(self, wanted: Web) -> None:
+        if not wanted.on:
+            await self._stop()
+            self.hub.set_phone(problem="")
+        elif wanted != self._serving or not self._child:
+            await self._stop()
+            await self.devices.load()
+            self.hub.set_phone(listening=await self._start(wanted), problem="")
+            self._serving = wanted
+
+    async def _start(self, wanted: Web) -> Listening:
+        command = sys.executable, "-P", "-m", "clippy.web", msgspec.json.encode(wanted), *self.paths
+        # It leaves when its stdin closes, so it outlives no daemon.
+        child = self._child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, process_group=0)
+        self.hub.spawn(self._mourn(child))
+        line = b""
+        with suppress(TimeoutError):
+            line = await asyncio.wait_for(child.stdout.readline(), START_SECS) if child.stdout else b""
+        reply: Listening | str = msgspec.json.decode(line or b'""', type=Listening | str)
+        if isinstance(reply, str):
+            await self._stop()
+            raise ClippyError(reply or "The page's server did not start: the daemon's log says why.")
+        return reply
+
+    async def _mourn(self, child: Process) -> None:
+        await child.wait()
+        if self._child is child:
+            self._child = None
+            self.hub.set_phone(listening=None)
+
+    async def _stop(self) -> None:
+        if child := self._child:
+            self._child, self.devices.links = None, Links()
+            self.hub.set_phone(listening=None)
+            with suppress(ProcessLookupError):
+                child.kill()
+            await child.wait()

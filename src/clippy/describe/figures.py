@@ -1,0 +1,57 @@
+"""Context, spend and waiting as a column of gauges, for the panel and the page alike."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clippy.describe.sessions import duration
+from clippy.describe.text import one_line
+from clippy.describe.usage import BarKind, Level, bars, context_line, format_tokens, level, top_models
+from clippy.model.history import Day
+from clippy.model.settings import Settings
+from clippy.model.snapshot import Session
+from clippy.model.usage import Usage
+
+
+class Gauge(NamedTuple):
+    label: str
+    caption: str
+    share: float | None
+    level: Level | None
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+Part = Gauge | Heading | str
+
+
+def context_gauge(session: Session) -> Gauge:
+    context = session.context
+    about = f"Context of {one_line(context.model, 60)}" if context.model else "Context"
+    return Gauge(context_line(context), about, context.share, level(context.share))
+
+
+def spend_parts(session: Session | None, usage: Usage | None, settings: Settings) -> Iterator[Part]:
+    if usage is None or usage.progress is not None:
+        yield Heading("Spent on this machine")
+        yield Gauge("Counting…", "Only the first count is slow", usage.progress if usage else 0, Level.CALM)
+        return
+    own = session and session.agent
+    for spend in sorted(usage.spend, key=lambda spend: spend.agent != own):
+        if spend.agent == own or spend.week or spend.allowances:
+            yield Heading(f"{spend.agent_label}, all sessions")
+            for bar in bars(spend, settings, usage.at):
+                label = bar.label if bar.tokens is None else f"{bar.label} · {format_tokens(bar.tokens)} tokens"
+                yield Gauge(label, bar.caption, bar.share, None if bar.kind is BarKind.SHARE_OF_WEEK else bar.level)
+            if models := top_models(spend):
+                yield "Most used: " + ", ".join(f"{model} {format_tokens(tokens)}" for model, tokens in models)
+    if rows := usage.unreadable_rows:
+        yield f"{rows:,} unreadable row{'s' * (rows != 1)} left out."
+
+
+def waiting_parts(day: Day) -> Iterator[Part]:
+    if day.problem:
+        yield day.problem
+    elif day.at:
+        yield Heading(f"Agents waited {duration(day.waited_secs)} on you today")

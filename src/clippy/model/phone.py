@@ -1,0 +1,38 @@
+"""The page for phones, as the desk sees it. Times are seconds since the epoch."""
+
+from clippy.model import Frozen
+
+
+class Device(Frozen, frozen=True):
+    """A paired browser."""
+
+    id: str
+    name: str
+    paired_at: float
+    used_at: float  # to the minute
+
+
+class Listening(Frozen, frozen=True):
+    url: str
+    fingerprint: str = ""  # SHA-256 of its certificate, where it serves TLS
+    self_signed: bool = False
+
+
+class Invitation(Frozen, frozen=True):
+    listening: Listening
+    pair_url: str
+    expires_at: float
+
+
+class Refusal(Frozen, frozen=True):
+    """Why a link paired nothing."""
+
+    reason: str
+    too_many: bool = False
+
+
+class Phone(Frozen, frozen=True):
+    listening: Listening | None = None
+    problem: str = ""  # why it does not listen, though it is on
+    devices: tuple[Device, ...] = ()
+    message_problem: str = ""  # why the last message was not posted

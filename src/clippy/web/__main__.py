@@ -1,0 +1,31 @@
+"""Takes the `Web` settings as JSON, and the paths. Prints one line: a `Listening`, or an error as a JSON string."""
+
+import asyncio
+import logging
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import msgspec
+
+from clippy.model import ClippyError
+from clippy.model.settings import Web
+from clippy.store.paths import Paths
+from clippy.web.server import listen
+
+
+async def serve(settings: Web, paths: Paths) -> None:
+    loop = asyncio.get_running_loop()
+    loop.set_default_executor(ThreadPoolExecutor(32))  # a prompt holds one until its receipt
+    loop.add_reader(sys.stdin, os._exit, 0)  # the daemon has gone
+    try:
+        reply: object = await listen(settings, paths)
+    except (ClippyError, OSError) as error:
+        reply = str(error)
+    os.write(sys.stdout.fileno(), msgspec.json.encode(reply) + b"\n")
+    await asyncio.Event().wait()
+
+
+logging.basicConfig(format="clippy: %(message)s", level=logging.WARNING)
+asyncio.run(serve(msgspec.json.decode(sys.argv[1], type=Web), Paths(*map(Path, sys.argv[2:]))))

@@ -1,0 +1,141 @@
+"""Everything that a browser can ask for. Only `pair` needs no token."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from clippy.client.phone import PhoneClient
+from clippy.describe.figures import spend_parts, waiting_parts
+from clippy.describe.offers import Draft
+from clippy.describe.text import one_line
+from clippy.model import ClippyError, Frozen
+from clippy.model.cards import Card, Questions
+from clippy.model.history import Via
+from clippy.model.phone import Device, Refusal
+from clippy.web import art
+from clippy.web.browsers import browser_name
+from clippy.web.card_view import shown_offers
+from clippy.web.session_view import figure_view, timeline_view
+from clippy.web.stream import Streams
+
+T = TypeVar("T")
+
+
+class Tap(Frozen, frozen=True, forbid_unknown_fields=True):
+    """A button by its label, with what was typed and picked on its card."""
+
+    stream: str
+    item: str
+    label: str
+    draft: Draft = msgspec.field(default_factory=Draft)
+
+
+class Prompt(Frozen, frozen=True, forbid_unknown_fields=True):
+    stream: str
+    session: str
+    text: str
+
+
+class Api:
+    def __init__(self, daemon: PhoneClient) -> None:
+        self.daemon, self.streams = daemon, Streams(daemon.paths)
+
+    def routes(self) -> list[web.RouteDef]:
+        call = self._call
+        return [
+            web.post("/api/pair", self.pair),
+            web.get("/api/events", self._paired(self.streams.serve)),
+            web.post("/api/here", call(str, self.streams.renew)),
+            web.post("/api/answer", call(Tap, self.answer)),
+            web.post("/api/typing", call(str, self.typing)),
+            web.post("/api/fate", call(str, self.fate)),
+            web.post("/api/send", call(Prompt, self.send)),
+            web.post("/api/timeline", call(str, self.timeline)),
+            web.post("/api/usage", call(type(None), self.usage)),
+            web.post("/api/reel", call(art.Look, self.reel)),
+        ]
+
+    async def pair(self, request: web.Request) -> web.Response:
+        code, name = msgspec.json.decode(await request.read(), type=str), browser_name(request.headers)
+        token = await asyncio.to_thread(self.daemon.pair, code, name, _token(request))
+        if isinstance(token, Refusal):
+            return web.Response(status=429 if token.too_many else 403, text=token.reason)
+        return web.json_response(token)
+
+    async def answer(self, tap: Tap, device: Device) -> str:
+        card = await asyncio.to_thread(self.daemon.card_or_outcome, tap.item)
+        if isinstance(card, str):
+            raise ClippyError(f"Too late: it was {_outcome(card)}.")
+        offered = await asyncio.to_thread(shown_offers, card)
+        if not (offer := next((each for each in offered if each.label == tap.label), None)):
+            raise ClippyError("This card has no such button.")
+        if not _fits(tap.draft, card):
+            raise ClippyError("This card has no such option.")
+        self.streams.require(tap.stream)
+        outcome = await asyncio.to_thread(self.daemon.answer, tap.item, offer.answer(tap.draft), Via.WEB, device.name)
+        return f"{outcome.capitalize()}."
+
+    async def typing(self, item_id: str, _: Device) -> None:
+        await asyncio.to_thread(self.daemon.typing, item_id)
+
+    async def fate(self, item_id: str, _: Device) -> str:
+        found = await asyncio.to_thread(self.daemon.card_or_outcome, item_id)
+        return f"It was {_outcome(found)}." if isinstance(found, str) else ""
+
+    async def send(self, prompt: Prompt, _: Device) -> str:
+        self.streams.require(prompt.stream)
+        return one_line(await asyncio.to_thread(self.daemon.send, prompt.session, prompt.text, afar=True))
+
+    async def timeline(self, session_id: str, _: Device) -> object:
+        day = await asyncio.to_thread(self.daemon.day)
+        endings = [] if day.problem else await asyncio.to_thread(self.daemon.endings, session_id)
+        return timeline_view(day, session_id, endings)
+
+    async def usage(self, _: None, __: Device) -> object:
+        def gather() -> object:
+            spent = spend_parts(None, self.daemon.usage(), self.daemon.snapshot().settings)
+            return [figure_view(part) for part in (*spent, *waiting_parts(self.daemon.day()))]
+
+        return await asyncio.to_thread(gather)
+
+    async def reel(self, look: art.Look, _: Device) -> object:
+        return await asyncio.to_thread(art.reel, look)
+
+    def _paired(self, serve: Callable[[web.Request, Device], Awaitable[web.StreamResponse]]) -> Handler:
+        async def handle(request: web.Request) -> web.StreamResponse:
+            if not (device := await asyncio.to_thread(self.daemon.admit, _token(request))):
+                raise web.HTTPUnauthorized(text="This browser is not paired.", headers={"WWW-Authenticate": "Bearer"})
+            return await serve(request, device)
+
+        return handle
+
+    def _call(self, shape: type[T], work: Callable[[T, Device], Awaitable[object]]) -> Handler:
+        async def serve(request: web.Request, device: Device) -> web.Response:
+            result = await work(msgspec.json.decode(await request.read(), type=shape), device)
+            response = web.Response(body=msgspec.json.encode(result), content_type="application/json")
+            if shape is art.Look:  # nothing secret, which compression could give away by its length
+                response.enable_compression()
+            return response
+
+        return self._paired(serve)
+
+
+def _token(request: web.Request) -> str:
+    """In a header and never a cookie, which a browser would also give to every other port of this host."""
+    token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+    return token if token.isascii() else ""
+
+
+def _outcome(known: str) -> str:
+    return known or "closed before Clippy last started"
+
+
+def _fits(draft: Draft, card: Card) -> bool:
+    asked = dict(enumerate(card.questions)) if isinstance(card, Questions) else {}
+    return all(
+        index in asked and picked <= set(range(len(asked[index].options))) for index, picked in draft.picked.items()
+    )

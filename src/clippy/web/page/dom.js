@@ -1,0 +1,42 @@
+// Every string becomes a text node. The content security policy refuses any other way of making markup.
+
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) made[name] = value;
+    else if (value) made.setAttribute(name, value);
+  }
+  for (const child of children.flat()) if (child) made.append(child);
+  return made;
+}
+
+/** A node of nodes.py. */
+export function fromNode(node) {
+  if (typeof node === "string") return node;
+  const [tag, kind, children] = node;
+  return element(tag, { [tag === "ol" ? "start" : "class"]: kind }, children.map(fromNode));
+}
+
+/** Unchanged text is left alone, so that a screen reader does not say it again. */
+export function say(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/** Draws only what differs from the last time, which keeps a selection and a reader's place. */
+export function whenChanged(draw) {
+  let last;
+  return (value) => {
+    const now = JSON.stringify(value);
+    if (now !== last) draw(value);
+    last = now;
+  };
+}
+
+let toastTimer;
+
+export function toast(text) {
+  const line = document.getElementById("toast");
+  line.textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => line.replaceChildren(), 2500 + 60 * text.length);
+}

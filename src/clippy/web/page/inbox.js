@@ -1,0 +1,88 @@
+// The queue of cards. A new arrival never replaces the one being read.
+
+import { Buddy } from "./buddy.js";
+import { Card } from "./card.js";
+import { element, say, toast } from "./dom.js";
+import { call } from "./link.js";
+
+const root = document.getElementById("inbox");
+const views = new Map(), cards = new Map(); // by id; a card is made when first shown, and then keeps its draft
+let items = [], sessions = [], current = null, shownAt = 0, ticker;
+
+const buddy = new Buddy(), sleeper = new Buddy();
+const name = element("b"), project = element("span"), position = element("span");
+const countdown = element("p", { class: "countdown", role: "timer" });
+const arrow = (sign, label, by) => element("button", { class: "quiet", "aria-label": label, onclick: () => step(by) }, sign);
+const queue = element("div", { class: "queue" }, arrow("←", "Previous", -1), position, arrow("→", "Next", 1));
+const about = element("div", { class: "about" }, element("span", { class: "plate one-line" }, name, " ", project), countdown);
+const speaker = element("div", { class: "speaker" }, buddy.canvas, about, queue);
+const holder = element("div");
+const running = element("p", { class: "faint" });
+const calm = element("h2", { tabindex: "-1" }, "Nothing needs you");
+const nobody = element("div", { class: "nobody" }, sleeper.canvas, calm, running);
+root.append(speaker, holder, nobody);
+
+export const deafen = () => current?.deafen();
+
+export function showInbox(view) {
+  [items, sessions, shownAt] = [view.items, view.sessions, performance.now()];
+  const arrived = view.cards.filter((card) => !views.has(card.id));
+  for (const card of arrived) views.set(card.id, card);
+  for (const id of views.keys()) {
+    if (items.some((item) => item.id === id)) continue;
+    views.delete(id);
+    cards.delete(id);
+  }
+  if (current && !views.has(current.view.id) && !current.isSent) tellFate(current.view);
+  if (arrived.length) say(document.getElementById("arrivals"), `${sessionOf(arrived[0]).name} asks: ${arrived[0].title}`);
+  say(document.getElementById("count"), items.length ? String(items.length) : "");
+  document.title = items.length ? `(${items.length}) Clippy` : "Clippy";
+  say(running, sessions.length ? `${sessions.length} session${sessions.length > 1 ? "s" : ""} to keep an eye on.` : "No agent is running.");
+  sleeper.wear(view.mascot, "Clippy");
+  show(views.has(current?.view.id) ? current.view.id : items[0]?.id);
+}
+
+const sessionOf = (view) => sessions.find((session) => session.id === view.session);
+const place = () => items.findIndex((item) => item.id === current.view.id);
+const step = (by) => show(items.at((place() + by) % items.length).id);
+
+async function tellFate({ id, title }) {
+  const fate = await call("fate", id).catch(() => "");
+  if (fate) toast(`${title} ${fate}`);
+}
+
+function show(id) {
+  if (id && !cards.has(id)) cards.set(id, new Card(views.get(id)));
+  const card = cards.get(id) ?? null, hadKeyboard = holder.contains(document.activeElement);
+  [speaker.hidden, nobody.hidden] = [!card, Boolean(card)];
+  if (card !== current) {
+    current = card;
+    holder.replaceChildren(card?.element ?? "");
+    deafen();
+    if (card && root.offsetParent) scrollTo(0, 0); // a card is read from its top
+    if (hadKeyboard) (card?.title ?? calm).focus({ preventScroll: true });
+  }
+  if (card) {
+    const session = sessionOf(card.view);
+    card.showSession(session);
+    root.style.setProperty("--colour", session.colour);
+    buddy.wear(session.look, session.name);
+    say(name, session.name);
+    say(project, session.project);
+    say(position, `${place() + 1} of ${items.length}`);
+    queue.hidden = items.length < 2;
+  }
+  tick();
+}
+
+function tick() {
+  clearTimeout(ticker);
+  const counting = items.filter((item) => item.left !== null);
+  const left = (secs) => `${Math.max(0, Math.ceil(secs - (performance.now() - shownAt) / 1000))} s`;
+  const own = counting.find((item) => item.id === current?.view.id);
+  const others = counting.filter((item) => item !== own).map((item) => item.left);
+  const other = others.length ? left(Math.min(...others)) : "";
+  if (own) say(countdown, other ? `${left(own.left)} left · another has ${other}` : `Back to the terminal in ${left(own.left)}`);
+  else say(countdown, other && `Another request has ${other} left`);
+  if (counting.length) ticker = setTimeout(tick, 500);
+}

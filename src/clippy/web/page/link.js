@@ -1,0 +1,109 @@
+// The way to the daemon: calls, and the stream of views. No call is ever queued or repeated.
+
+const SILENCE_MS = 10_000; // the server beats every 4 s
+const RENEW_MS = 2000;
+const CALL_MS = 10_000;
+const FIRST_RETRY_MS = 250, LAST_RETRY_MS = 4000;
+
+/** The server said no, and why. Any other error leaves it unknown whether the call arrived. */
+export class Refused extends Error {}
+
+/** Fires `view`, `beat`, `down` and `unpaired`. */
+export const link = new EventTarget();
+
+let stream = null; // { abort, id, heardAt, hasView }
+let retryTimer, silenceTimer, retryMs = FIRST_RETRY_MS;
+
+const fire = (name, detail) => link.dispatchEvent(new CustomEvent(name, { detail }));
+export const hasToken = () => Boolean(localStorage.token);
+export const streamId = () => stream?.id;
+
+/** By the wall clock, which goes on while a phone sleeps and its timers do not. */
+export const isLive = () => Boolean(stream?.hasView && stream.id) && Math.abs(Date.now() - stream.heardAt) < SILENCE_MS;
+
+async function request(name, options) {
+  const token = localStorage.token;
+  const response = await fetch(`api/${name}`, { ...options, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+  if (response.status === 401 && token === localStorage.token) unpair();
+  if (response.status >= 500) throw new Error(response.statusText);
+  if (!response.ok) throw new Refused(await response.text());
+  return response;
+}
+
+export function post(name, body = null, patienceMs = CALL_MS) {
+  return request(name, { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(patienceMs) });
+}
+
+export const call = async (...what) => (await post(...what)).json();
+
+export async function pair(code) {
+  localStorage.token = await call("pair", code);
+}
+
+function unpair() {
+  const wasPaired = hasToken();
+  localStorage.removeItem("token");
+  disconnect();
+  if (wasPaired) fire("unpaired");
+}
+
+function disconnect() {
+  clearTimeout(retryTimer);
+  clearTimeout(silenceTimer);
+  stream?.abort.abort();
+  stream = null;
+  fire("down");
+}
+
+/** Start afresh. A page in the background keeps no stream, so it does not count as watching. */
+export async function connect() {
+  disconnect();
+  if (document.hidden || !hasToken()) return;
+  const mine = (stream = { abort: new AbortController() });
+  await follow(mine).catch(() => {});
+  if (stream !== mine) return;
+  disconnect();
+  retryTimer = setTimeout(connect, retryMs);
+  retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
+}
+
+// EventSource cannot send a token, so the events are read from a fetch.
+async function follow(mine) {
+  let renewedAt = Date.now(), pending = "";
+  const heard = () => {
+    mine.heardAt = Date.now();
+    clearTimeout(silenceTimer);
+    silenceTimer = setTimeout(connect, SILENCE_MS);
+  };
+  heard();
+  const response = await request("events", { signal: mine.abort.signal });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (;;) {
+    const { value, done } = await reader.read();
+    // After a sleep, what has been lying in the buffer is old news.
+    if (done || stream !== mine || Date.now() - mine.heardAt >= SILENCE_MS) return;
+    heard();
+    const events = (pending + value).split("\n\n");
+    pending = events.pop();
+    for (const event of events) receive(mine, ...event.match(/^event: (\w+)\ndata: (.*)$/s).slice(1));
+    if (mine.id && Date.now() - renewedAt >= RENEW_MS) {
+      renewedAt = Date.now();
+      post("here", mine.id).catch(() => {});
+    }
+  }
+}
+
+function receive(mine, name, json) {
+  const data = JSON.parse(json);
+  if (name === "revoked") return connect(); // which is refused, unless this browser has just paired again
+  if (name === "beat") mine.id = data;
+  else [mine.hasView, retryMs] = [true, FIRST_RETRY_MS];
+  fire(name, data);
+}
+
+document.addEventListener("visibilitychange", connect);
+addEventListener("online", connect);
+addEventListener("offline", connect);
+addEventListener("pagehide", disconnect);
+addEventListener("pageshow", (event) => event.persisted && connect());
+addEventListener("storage", () => location.reload());

@@ -1,0 +1,72 @@
+"""Binds the listener, and serves the page's own files."""
+
+import errno
+import logging
+import socket
+from pathlib import Path
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from clippy.client.phone import PhoneClient
+from clippy.model import ClippyError
+from clippy.model.phone import Listening
+from clippy.model.settings import Web
+from clippy.store.paths import Paths
+from clippy.web.addresses import LOOPBACK, Site, origin
+from clippy.web.api import Api
+from clippy.web.art import ICON_SIZES, icon
+from clippy.web.gate import add_headers, explain, own_site_only
+
+MAX_BODY_BYTES = 1 << 20
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".json": "application/manifest+json"}
+
+
+async def listen(settings: Web, paths: Paths) -> Listening:
+    site = Site.of(settings)
+    listener, tls = _bind(site.bind, settings.port), None
+    if site.tls:
+        from clippy.web.certificates import tls_for
+
+        tls = tls_for(settings, site, paths)
+    app = web.Application(middlewares=[explain, own_site_only(site)], client_max_size=MAX_BODY_BYTES)
+    app.on_response_prepare.append(add_headers)
+    app.add_routes([*_files(), *Api(PhoneClient(paths)).routes()])
+    # aiohttp would log a malformed request's headers, where a token may be. `explain` logs what is ours.
+    silent = logging.Logger("silent", logging.CRITICAL)
+    runner = web.AppRunner(app, handler_cancellation=True, access_log=None, logger=silent)
+    await runner.setup()
+    await web.SockSite(runner, listener, ssl_context=tls.context if tls else None).start()
+    url = site.public or origin("https" if tls else "http", site.host, listener.getsockname()[1])
+    return Listening(f"{url}/", tls.fingerprint if tls else "", bool(tls) and not settings.certificate)
+
+
+def _bind(address: str, port: int) -> socket.socket:
+    try:
+        family, *_, place = socket.getaddrinfo(address, port, type=socket.SOCK_STREAM)[0]
+        return socket.create_server(place[:4], family=family, dualstack_ipv6=address == "::")
+    except (OSError, UnicodeError) as error:
+        number = getattr(error, "errno", None)
+        if number in (errno.EADDRINUSE, errno.EACCES):
+            why = "is taken" if number == errno.EADDRINUSE else "is closed to your user"
+            raise ClippyError(f"Port {port} {why}: choose another, as in `clippy web --port 8443`.") from None
+        cure = "give one of its own, or 0.0.0.0 for all" if address != LOOPBACK else "bring up its loopback interface"
+        raise ClippyError(f"{address} is not an address of this computer: {cure}.") from None
+
+
+def _files() -> list[web.RouteDef]:
+    """Each is read once and has a route of its own, so that no request ever names a path on disk."""
+
+    def fixed(body: bytes, content_type: str) -> Handler:
+        async def handle(_: web.Request) -> web.Response:
+            response = web.Response(body=body, content_type=content_type)
+            response.enable_compression()
+            return response
+
+        return handle
+
+    files = [file for file in Path(__file__).with_name("page").iterdir() if file.suffix in TYPES]
+    return [
+        *(web.get(f"/{f.name}".removesuffix("index.html"), fixed(f.read_bytes(), TYPES[f.suffix])) for f in files),
+        *(web.get(f"/icon-{size}.png", fixed(icon(size), "image/png")) for size in ICON_SIZES),
+    ]

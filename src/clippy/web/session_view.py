@@ -1,0 +1,59 @@
+"""Sessions, their days and the usage bars, as the page draws them."""
+
+from clippy.describe.figures import Gauge, Heading, Part, context_gauge
+from clippy.describe.sessions import duration, who
+from clippy.describe.text import one_line
+from clippy.model.history import Day, Ending
+from clippy.model.snapshot import Session, State
+from clippy.web.art import Look
+
+MOST_EVENTS = 40
+STATE_LINES = {
+    State.WORKING: "Worked for {}",
+    State.DONE: "Finished its turn",
+    State.FAILED: "Stopped on an error",
+    State.IDLE: "At rest",
+}
+
+
+def session_view(session: Session, cast_edition: int) -> object:
+    return {
+        "id": session.id,
+        "name": session.name,
+        "project": one_line(session.project, 40),
+        "who": who(session),
+        "colour": session.colour,
+        "prompt": session.prompt and f"“{one_line(session.prompt, 200)}”",
+        "state": session.state,
+        "activity": one_line(session.activity, 200),
+        "look": Look(session.outfit.character, session.pose, session.colour, cast_edition),
+        "context": figure_view(context_gauge(session)),
+        "takes_prompts": session.takes_prompts,
+    }
+
+
+def figure_view(part: Part) -> object:
+    match part:
+        case Gauge():
+            return part._asdict()
+        case Heading(text):
+            return {"heading": text}
+    return {"note": one_line(part, 300)}
+
+
+def timeline_view(day: Day, session_id: str, endings: list[Ending]) -> object:
+    stretches = day.stretches.get(session_id, [])
+    events = [
+        (each.began, each.state.value, line.format(duration(each.ended - each.began)), "")
+        for each in stretches
+        if (line := STATE_LINES.get(each.state))
+    ]
+    for each in endings[:MOST_EVENTS]:
+        outcome = f"{each.outcome.capitalize()} · {one_line(each.device or each.via)}"
+        events.append((each.at, State.WAITING, one_line(f"{each.title} {each.subject}", 200), outcome))
+    newest = sorted(events, key=lambda event: (event[0], event[1] != State.WAITING), reverse=True)[:MOST_EVENTS]
+    return {
+        "problem": one_line(day.problem),
+        "stretches": [{"state": each.state, "secs": each.ended - each.began} for each in stretches],
+        "events": [dict(zip(("at", "state", "text", "outcome"), event, strict=True)) for event in newest],
+    }

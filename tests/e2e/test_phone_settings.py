@@ -1,0 +1,46 @@
+"""Settings → Phone, with real X input."""
+
+from contextlib import closing
+
+from tests.kit.browser import Caller
+from tests.kit.receiver import Receiver
+from tests.kit.settings import SettingsWindow
+from tests.kit.waiting import until
+
+
+def test_it_turns_the_page_on_pairs_revokes_and_shows_a_failed_post(home, screen):
+    def write(box, words):
+        window.click(box)
+        screen.xdotool("key", "ctrl+a", "type", words)
+        screen.xdotool("key", "Return")
+
+    home.ok("hooks", "install")
+    screen.start_clippy()
+    window = SettingsWindow(screen)
+    window.turn_to("Phone")
+    write("Port", 0)
+    until(lambda: window.file.get("web") == {"port": 0})
+    window.click("Serve the page")
+    link = window.read("#pair=")
+    window.find("QR code of the pairing link")
+    window.click("Copy the link")
+    screen.wait(lambda state: state["clipboard"] == link)
+
+    assert Caller(link).pair(link)[0] == 200
+    window.read("✓ Browser is paired.")
+    window.click("Revoke Browser")
+    window.read("None yet.")
+
+    write("Public address", "http://desk.example")
+    window.read("is plain HTTP")
+    assert window.file["web"] == {"port": 0, "on": True}
+
+    with closing(Receiver()) as receiver:
+        receiver.status = 500
+        write("ntfy topic", f"{receiver.url}/Topic")
+        until(lambda: window.file.get("messages") == {"ntfy": f"{receiver.url}/Topic"})
+        window.click("Post a test")
+        assert "HTTP 500" in window.read("The last post failed.")
+
+    window.click("Serve the page")
+    until(lambda: not home.client.snapshot().phone.listening)

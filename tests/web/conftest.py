@@ -1,0 +1,48 @@
+from contextlib import closing
+
+import pytest
+
+from tests.kit.browser import chromium, is_live, open_page
+from tests.kit.receiver import Receiver
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: while it lasts, Playwright keeps an event loop running in this thread."""
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def url(home, daemon):
+    home.phone.change_web({"on": True, "port": 0})
+    return home.client.snapshot().phone.listening.url
+
+
+@pytest.fixture
+def visit(browser):
+    pages = []
+
+    def visit(url, **options):
+        pages.append(open_page(browser, url, **options))
+        return pages[-1]
+
+    yield visit
+    faults = [fault for page in pages for fault in page.faults]
+    for page in pages:
+        page.context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(home, url, visit):
+    """A paired phone."""
+    page = visit(home.phone.invite().pair_url)
+    is_live(page)
+    return page
+
+
+@pytest.fixture
+def receiver():
+    with closing(Receiver()) as receiver:
+        yield receiver

@@ -1,0 +1,83 @@
+"""Word that an agent waits, to an ntfy topic or a webhook."""
+
+import json
+from base64 import b64encode
+
+from clippy.core.tidings import Tidings
+from clippy.model.answers import Allow, Deny
+from clippy.model.events import Hold
+from clippy.model.settings import Messages
+from tests.kit.home import decision_of
+from tests.kit.payloads import bash
+from tests.kit.timeline import Timeline
+from tests.kit.waiting import until
+
+
+def test_each_wait_is_told_once_even_when_it_goes_back_to_the_terminal():
+    timeline = Timeline(messages=Messages(after_secs=90))
+    tidings, began = Tidings(timeline.desk.board), timeline.now
+    assert tidings.due_at() is None
+    timeline.ask(hold=Hold.BLOCKING)
+    assert tidings.due_at() == began + 90
+    timeline.wait(70)
+    assert (timeline.kinds, tidings.due_at()) == (["notice"], began + 90)
+
+    other = timeline.ask(session_id="s2", folder="/work/docs")
+    assert (tidings.due_at(), sorted(tidings.tell()), tidings.due_at()) == (began + 90, ["docs", "my-app"], None)
+
+    timeline.answer(other, Allow())
+    assert tidings.due_at() is None
+    timeline.ask("again", session_id="s2")
+    assert tidings.due_at() == timeline.now + 90
+    timeline.desk.attention.sleep(600, timeline.now)
+    assert tidings.due_at() is None
+
+
+def test_ntfy_and_a_webhook_hear_that_an_agent_waits_and_no_more(home, url, receiver):
+    topic = receiver.url.replace("//", "//:tk_Token@") + "/My-Topic"
+    home.client.configure({"messages": {"ntfy": topic, "webhook": f"{receiver.url}/Hook?k=[1]", "after_secs": 0.2}})
+    hook, item = home.ask(bash("a secret"))
+    until(lambda: len(receiver.posts) == 2)
+    (hook_path, _, body), (path, headers, text) = sorted(receiver.posts, key=lambda post: post[0])
+    assert (path, headers["Title"], headers["Click"], text) == ("/My-Topic", "Clippy", url, "An agent needs you.")
+    assert headers["Authorization"] == f"Basic {b64encode(b':tk_Token').decode()}"
+    assert hook_path == "/Hook?k=[1]"
+    assert json.loads(body) == {"version": 1, "text": f"An agent needs you. {url}", "url": url, "projects": []}
+
+    home.client.answer(item.id, Deny())
+    assert decision_of(hook)
+    home.client.configure({"messages": {"webhook": "", "name_project": True}})
+    home.ask(bash("ls", session_id="s2", cwd='/code/café "x" \\n\nurl = @y'))
+    until(lambda: len(receiver.posts) > 2)
+    assert [text for _, _, text in receiver.posts[2:]] == ['An agent needs you in café "x" \\n url = @y.']
+
+
+def test_a_stuck_or_failed_post_delays_nothing_and_is_reported(home, daemon, receiver):
+    assert "nowhere to post" in home.run("web", "--test-message").stderr
+    home.client.configure({"messages": {"ntfy": f"{receiver.url}/My-Topic", "after_secs": 0.1}})
+    receiver.open.clear()
+    hook, item = home.ask(bash("ls"))
+    until(lambda: receiver.posts)
+    home.client.answer(item.id, Allow())
+    assert decision_of(hook)["behavior"] == "allow"
+
+    receiver.status = 403
+    receiver.open.set()
+    problem = until(lambda: home.client.snapshot().phone.message_problem)
+    assert "ntfy answered HTTP 403" in problem
+    assert "My-Topic" not in problem
+
+    receiver.status = 200
+    assert home.ok("web", "--test-message") == "Posted.\n"
+    assert (len(receiver.posts), home.client.snapshot().phone.message_problem) == (2, "")
+
+
+def test_nothing_is_posted_until_the_person_has_left_the_desk(home, screen, receiver):
+    home.configure(f'idle_secs = 4\n[messages]\nntfy = "{receiver.url}/t"\nafter_secs = 0.1\n')
+    home.ok("hooks", "install")
+    screen.start_clippy()
+    screen.xdotool("mousemove", 5, 5)
+    home.ask(bash("ls"))
+    until(lambda: screen.xdotool("key", "shift") or (screen.state["card"] and not screen.state["card"]["deaf"]))
+    assert receiver.posts == []
+    until(lambda: receiver.posts)
