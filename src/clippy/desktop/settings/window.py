@@ -161,7 +161,7 @@ class SettingsWindow(QWidget):
     def _leave_box(self) -> None:
         """So that a number just typed is not lost."""
         if (widget := self.focusWidget()) and not isinstance(widget, Tab):
-            widget.clearFocus()
+            self.setFocus()
 
     def paintEvent(self, _: QPaintEvent) -> None:
         painter = QPainter(self)
