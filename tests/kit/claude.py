@@ -46,7 +46,7 @@ def stream(model, turn):
 class Claude:
     def __init__(self, env, project):
         self.scripts, self.requests, self.project = [], [], project
-        self.model = ModelServer(self.respond)
+        self.model = ModelServer(lambda *call: self.respond(*call))  # a test may replace it
         self.config = Path(env["CLAUDE_CONFIG_DIR"])
         self.env = env | {
             "ANTHROPIC_API_KEY": DUMMY_KEY,

@@ -75,7 +75,7 @@ def escalate(command, reason="It needs to write."):
 class Codex:
     def __init__(self, env, project, server):
         self.scripts, self.requests, self.project, self.server = [], [], project, server
-        self.model = ModelServer(self.respond)
+        self.model = ModelServer(lambda *call: self.respond(*call))  # a test may replace it
         self.env = env | {"DUMMY_KEY": "dummy"}
         self.folder = Path(env["CODEX_HOME"])
         (self.folder / "app-server-daemon").mkdir(parents=True)

@@ -81,6 +81,7 @@ def report(desktop):
         ],
         "sandbox": named(sandbox) if sandbox else {},
         "sandbox_log": sandbox and sandbox.findChild(QPlainTextEdit).toPlainText(),
+        "windows": {each.windowTitle(): named(each) for each in QApplication.topLevelWidgets() if each.isVisible()},
         "tray": desktop.tray.toolTip(),
         "clipboard": QApplication.clipboard().text(),
         "menu": {name: item for menu in QApplication.topLevelWidgets() for name, item in menu_items(menu)},

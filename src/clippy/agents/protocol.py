@@ -13,6 +13,7 @@ from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
 
 if TYPE_CHECKING:
+    from clippy.agents.driving import Driver
     from clippy.agents.starting import Starter
 
 PROBE = "clippy_probe"  # a body with this key alone is echoed, and touches no session
@@ -123,6 +124,9 @@ class Agent(Protocol):
 
     def starter(self) -> "Starter | None":
         """None if Clippy cannot start it in a terminal."""
+
+    def driver(self, paths: Paths) -> "Driver | None":
+        """None if it cannot be run headless."""
 
     def meter(self, paths: Paths) -> Meter | None:
         """None if its spend is not counted."""

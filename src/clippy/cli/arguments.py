@@ -91,6 +91,24 @@ def parser() -> ArgumentParser:
     send.add_argument("text", type=_text, metavar="TEXT", help="put -- before a text that starts with a dash")
 
     command("settings", "settings:settings", "open the settings window")
+    drive = command("drive", "drive:drive", "run an agent with no terminal of its own, and talk to it through Clippy")
+    what = drive.add_mutually_exclusive_group(required=True)
+    what.add_argument("agent", nargs="?", type=_name, metavar="AGENT", help="claude or codex")
+    drive.add_argument("folder", nargs="?", type=_name, metavar="DIR", help="where it works; by default, here")
+    what.add_argument("--list", dest="list_all", action="store_true", help="list the driven sessions, ended ones too")
+    for verb, summary in (
+        ("--resume", "go back to one"),
+        ("--show", "print its transcript, with the tool calls unfolded"),
+        ("--stop", "stop its turn"),
+        ("--end", "end its process, and keep its transcript"),
+        ("--delete", "end it, and delete its transcript"),
+    ):
+        what.add_argument(verb, type=_name, metavar="SESSION", help=summary)
+    drive.add_argument("--prompt", type=_text, default="", metavar="TEXT", help="send this at once")
+    flag(drive, "--plan", "have it propose a plan before it changes anything")
+    flag(drive, "--here", "stay in this terminal, even if the desktop is running")
+    flag(drive, "--json", "print JSON, and open nothing")
+
     key = command("key", "key:key", "do what a hotkey does; bind it in your desktop's settings on Wayland")
     key.add_argument("action", choices=["focus", "next", "allow", "deny", "terminal"])
 

@@ -17,7 +17,7 @@ from clippy.core.whereabouts import heed_presence
 from clippy.model import ClippyError
 from clippy.model.answers import Answer, Decision, Dismiss, Terminal
 from clippy.model.cards import Card, Review
-from clippy.model.events import Sender
+from clippy.model.events import Hold, Sender
 from clippy.model.history import Ending, Via
 from clippy.model.places import Place, Presence
 from clippy.model.settings import Settings
@@ -77,6 +77,8 @@ class Desk:
             if outcome := "dismissed" if entry else self._inbox.outcome(item_id):
                 raise ClippyError(f"Too late: it was {outcome}.")
             raise ClippyError("No such item: `clippy inbox` lists what is waiting.")
+        if entry.request and entry.request.hold is Hold.OWNED and isinstance(answer, Terminal | Dismiss):
+            raise ClippyError("A driven session has no terminal to hand this to: answer it, or stop the turn.")
         fate = Fate(outcome_of(answer, entry.card), via, device)
         if isinstance(answer, Decision):
             self.board.close([entry], fate, answer)

@@ -49,9 +49,9 @@ class Hearing:
                 board.close(its_own, Fate("ended with its task"))
             case events.Paused() | events.Interrupted():
                 self._end_turn(record)
-            case events.Finished(reply, title):
+            case events.Finished(reply, title, seen):
                 self._end_turn(record)
-                if board.settings.review_on_finish:
+                if board.settings.review_on_finish and not seen:
                     self._tell(record, Review(title, reply, sender.takes_prompts), now)
             case events.Failed(message):
                 self._end_turn(record)

@@ -58,4 +58,5 @@ def view(record: Record, board: Board, now: float) -> Session:
         perches=record.perches,
         launch="" if record.ended else record.sender.launch,
         host=record.sender.host,
+        driven=record.sender.driven,
     )

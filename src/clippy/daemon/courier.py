@@ -1,7 +1,7 @@
 """Carries a person's words to a session, and waits for the receipt. It never sends anything twice."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
@@ -21,13 +21,23 @@ UNCONFIRMED = "Delivery is unconfirmed: the agent gave no receipt"
 
 
 class Courier:
-    def __init__(self, hub: Hub, listeners: Mapping[str, Listener], guide: Guide, errands: Errands) -> None:
+    def __init__(
+        self,
+        hub: Hub,
+        listeners: Mapping[str, Listener],
+        guide: Guide,
+        errands: Errands,
+        prompt_driven: Callable[[str, str], Awaitable[str]],
+    ) -> None:
+        self._prompt_driven = prompt_driven
         self.hub, self.listeners, self.guide, self.errands = hub, listeners, guide, errands
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def send(self, sender: Sender, words: str, *, unwatched: bool = False, afar: bool = False) -> str:
         """Say how it went. A failure keeps the words in the inbox, and so does a caveat if nobody awaits the result."""
         session_id = sender.session_id
+        if sender.driven:
+            return await self._prompt_driven(session_id, words)
         # Until the receipt comes, a session still looks at rest, so the next message must wait for it.
         async with self._turns.setdefault(session_id, asyncio.Lock()):
             receipt = self.hub.prompt_that(session_id, lambda prompt: routes.is_receipt(prompt, words))

@@ -17,11 +17,12 @@ from clippy.describe.cards import questions
 from clippy.model import ClippyError
 from clippy.model.answers import Choose
 from clippy.model.cards import Notice, Option, Question
-from clippy.model.errands import Raise
+from clippy.model.errands import OpenTranscript, Raise
 from clippy.model.events import Call, Hold, Request, Sender
 from clippy.model.places import Place
 from clippy.terminals.resolve import locate, pane_title, select
 
+DRIVE = "Drive"  # where a driven session lives
 WHICH = "Which terminal is this session in?"
 
 
@@ -43,6 +44,9 @@ class Guide:
         return [chosen] if (chosen := self._chosen.get(sender.session_id, 0)) in pids else pids
 
     async def relocate(self, sender: Sender) -> None:
+        if sender.driven:
+            self._note(sender, Place(DRIVE))
+            return
         places = await asyncio.to_thread(list, map(locate, await self.terminals(sender)))
         apps = {place.app for place in places} - {""}
         # Of several, none is perched on, but the button still leads to the question.
@@ -51,6 +55,9 @@ class Guide:
 
     async def go_to(self, sender: Sender, *, stay: bool) -> str:
         """Say how it went. A failure also stays in the inbox, until it is dismissed."""
+        if sender.driven:
+            await self.errands.run(OpenTranscript(sender.session_id), object)
+            return "Opened its transcript."
         try:
             app, sure = await self.bring_forward(sender)
         except ClippyError as error:

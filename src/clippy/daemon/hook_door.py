@@ -1,7 +1,7 @@
 """`POST /hook/<Event>`: the way in for agents. Nothing can be answered through it."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 from weakref import WeakValueDictionary
@@ -20,8 +20,10 @@ THREADED_BYTES = 256 * 1024
 
 
 class HookDoor:
-    def __init__(self, listeners: Mapping[str, Listener]) -> None:
-        self.listeners = listeners
+    def __init__(
+        self, listeners: Mapping[str, Listener], is_driven: Callable[[HookCall], bool] = lambda _: False
+    ) -> None:
+        self.listeners, self._is_driven = listeners, is_driven
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def app(self, door: str) -> web.Application:
@@ -41,6 +43,8 @@ class HookDoor:
             return web.Response(body=msgspec.json.encode(payload), content_type="application/json")
         call = _call_of(request, payload, door)
         log.debug("Hook %s by the %s: %s", call.event, door, payload)
+        if self._is_driven(call):
+            return web.Response()
         # Making a card can take a while, and a later event of that session must not overtake it.
         async with self._turns.setdefault(call.session_id, asyncio.Lock()):
             held = await listener.hear(call)

@@ -16,7 +16,7 @@ from clippy.daemon.pacer import News, Pacer
 from clippy.model import ClippyError
 from clippy.model.answers import Decision
 from clippy.model.cards import Notice
-from clippy.model.events import Event, Prompted, Request, Sender
+from clippy.model.events import Event, Prompted, Request, Sender, Sighting
 from clippy.model.history import Via
 from clippy.model.phone import Phone
 from clippy.model.settings import Settings
@@ -89,6 +89,10 @@ class Hub:
     def alert(self, session_id: str, card: Notice) -> None:
         with self.changing() as now:
             self.desk.alert(session_id, card, now)
+
+    def observe(self, session_id: str, sighting: Sighting) -> None:
+        with self.changing() as now:
+            self.desk.observe(session_id, sighting, now)
 
     def spawn(self, work: Coroutine[object, object, T]) -> asyncio.Task[T]:
         """Run on, even if whoever asked has gone. A ClippyError has by then been put in the inbox."""

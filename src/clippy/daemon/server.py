@@ -14,6 +14,7 @@ from clippy.agents.registry import AGENTS
 from clippy.daemon.accountant import Accountant
 from clippy.daemon.control_door import ControlDoor
 from clippy.daemon.courier import Courier
+from clippy.daemon.drive_routes import Driving
 from clippy.daemon.errands import Errands
 from clippy.daemon.guide import Guide
 from clippy.daemon.herald import Herald
@@ -72,9 +73,11 @@ async def _serve(paths: Paths, port: int, detached: bool) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(number, hub.stop)
     listeners = {name: agent.listener(hub, paths) for name, agent in AGENTS.items()}
-    hook_door, errands = HookDoor(listeners), Errands()
+    errands = Errands()
+    driving = Driving(hub, paths, errands)
+    hook_door = HookDoor(listeners, driving.made)
     guide = Guide(hub, listeners, errands)
-    courier = Courier(hub, listeners, guide, errands)
+    courier = Courier(hub, listeners, guide, errands, driving.prompt)
 
     steward = Steward(hub, paths.settings)
     stagehand = Stagehand(hub, steward, paths)
@@ -114,6 +117,7 @@ async def _serve(paths: Paths, port: int, detached: bool) -> None:
         control.add_routes(launch_routes(hub, paths))
         control.add_routes(phone_routes(porter, herald, historian))
         control.add_routes(keeper.routes())
+        control.add_routes(driving.routes())
         await open_to_hooks(tenancy.listen(paths.hook_socket), hook_door.app("socket"))
         # The control socket comes last: once it answers, everything is ready.
         await web.SockSite(await runner(control), tenancy.listen(paths.control_socket), backlog=BACKLOG).start()
@@ -133,3 +137,4 @@ async def _serve(paths: Paths, port: int, detached: bool) -> None:
             errands.stop()
             for task in rounds:
                 task.cancel()
+            await driving.close()

@@ -48,8 +48,12 @@ class Offer:
     approves: bool = False  # so it needs the whole evidence on show
 
 
-def offers(card: Card) -> list[Offer]:
-    """The primary one comes first."""
+def offers(card: Card, *, driven: bool = False) -> list[Offer]:
+    """The primary one comes first. A driven session has no terminal to offer."""
+    return [offer for offer in _offers(card) if not (driven and offer.key == "t")]
+
+
+def _offers(card: Card) -> list[Offer]:
     ask_there = Offer("Ask me in terminal", "t", lambda _: Terminal())
     move_there = Offer("Move to terminal", "t", lambda _: Terminal())
     match card:

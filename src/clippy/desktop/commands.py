@@ -1,8 +1,8 @@
 """What menus and bars do. Each takes a session's id, or `HIMSELF`."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any, Literal
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,6 +10,9 @@ from clippy.desktop.buddy.casting import HIMSELF
 from clippy.desktop.cards.presenter import Presenter
 from clippy.desktop.link import Link
 from clippy.model.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from clippy.desktop.drive.opener import DriveOpener
 
 
 class Commands(QObject):
@@ -40,6 +43,12 @@ class Commands(QObject):
 
     def go_to(self, session_id: str) -> None:
         self.link.call(partial(self.client.focus, session_id))  # a failure arrives as a notice
+
+    @cached_property
+    def drives(self) -> "DriveOpener":
+        from clippy.desktop.drive.opener import DriveOpener
+
+        return DriveOpener(self)
 
     def sleep(self, seconds: float) -> None:
         if seconds:

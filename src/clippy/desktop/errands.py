@@ -9,13 +9,14 @@ from PySide6.QtGui import QGuiApplication
 from clippy.desktop.link import Link
 from clippy.desktop.platform.windows import Windows, sure_windows
 from clippy.model import ClippyError
-from clippy.model.errands import Copy, Errand, Look, OpenSettings, Outcome, Press, Raise, RunScript
+from clippy.model.errands import Copy, Errand, Look, OpenSettings, OpenTranscript, Outcome, Press, Raise, RunScript
 from clippy.model.places import NoAccess, Presence
 from clippy.model.settings import KeyAction
 
 
 class ErrandRunner(QObject):
     settings_wanted = Signal()
+    transcript_wanted = Signal(str)
     _arrived = Signal(object)
 
     def __init__(self, link: Link, windows: Windows, press: Callable[[KeyAction], str]) -> None:
@@ -36,6 +37,8 @@ class ErrandRunner(QObject):
         match errand.task:
             case Look() as look:
                 work = partial(self._look, look)
+            case OpenTranscript(drive_id):
+                work = partial(self._open_transcript, drive_id)
             case Copy(text):
                 work = partial(QGuiApplication.clipboard().setText, text)
             case Press(action):
@@ -48,6 +51,9 @@ class ErrandRunner(QObject):
                 work, blocks = partial(self.windows.run_script, source, arguments), True
         done = None if blocks else _outcome(work)
         self.link.call(lambda: self.link.client.finish(errand.id, done or _outcome(work)))
+
+    def _open_transcript(self, drive_id: str) -> None:
+        self.transcript_wanted.emit(drive_id)
 
     def _look(self, look: Look) -> Presence:
         return Presence(sure_windows(self.windows, look.places), self.windows.active(), self.windows.idle_secs())

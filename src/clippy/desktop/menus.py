@@ -32,6 +32,7 @@ def fill_tray_menu(menu: QMenu, commands: Commands, lacks_access: bool) -> None:
     _item(menu, "Show what is waiting", commands.summon, enabled=bool(commands.snapshot.items))
     menu.addSeparator()
     _add_sessions(menu, commands)
+    _item(menu, "New driven session…", lambda: commands.drives.open_form())
     menu.addSeparator()
     _item(menu, "Stats", partial(commands.presenter.open_panel, HIMSELF))
     _item(menu, "Chat", partial(commands.presenter.open_chat, HIMSELF))
@@ -64,6 +65,7 @@ def fill_buddy_menu(
     if not has_tray:
         if snapshot.sessions:
             _add_sessions(_submenu(menu, "Sessions"), commands)
+        _item(menu, "New driven session…", lambda: commands.drives.open_form())
         _add_switches(menu, commands, lacks_access)
     _item(menu, "Settings…", commands.settings_wanted.emit)
     _item(menu, "Hide", partial(commands.hide, session_id))
@@ -89,7 +91,7 @@ def _add_sessions(menu: QMenu, commands: Commands) -> None:
             own,
             "Perch",
             partial(commands.show, session.id, "perch"),
-            enabled=placed and commands.snapshot.settings.perch,
+            enabled=placed and not session.driven and commands.snapshot.settings.perch,
         )
         _item(own, "Open window", partial(commands.go_to, session.id), enabled=placed)
 

@@ -34,6 +34,11 @@ class Controls:
         return self.queue.current.card if self.queue.current else None
 
     @property
+    def offers(self) -> list[Offer]:
+        item = self.queue.current
+        return offers(item.card, driven=self.snapshot.session_of(item).driven) if item else []
+
+    @property
     def draft(self) -> Draft:
         return self.queue.drafts[self._shown] if self._shown else Draft()
 
@@ -65,9 +70,7 @@ class Controls:
         if key.isprintable():
             self._typed, self._typed_at = self._typed | {key}, now
         listening = self.card and now - self.shown_at >= DEAF_SECS and self._typed == {key}
-        self.armed = (
-            next((offer for offer in offers(self.card) if offer.key == key), None) if listening and self.card else None
-        )
+        self.armed = next((offer for offer in self.offers if offer.key == key), None) if listening else None
         self.message = ""
         if self.armed and self.armed.approves and self.cramped:
             self.armed, self.message = None, "Too small to show this: enlarge the terminal."

@@ -15,7 +15,7 @@ from prompt_toolkit.layout import BufferControl, ConditionalContainer, Formatted
 from prompt_toolkit.layout.processors import BeforeInput
 
 from clippy.client.calls import Client
-from clippy.describe.offers import note_hint, offers
+from clippy.describe.offers import note_hint
 from clippy.describe.sessions import count_line, countdown, who
 from clippy.describe.text import one_line
 from clippy.inbox.controls import Controls
@@ -52,12 +52,12 @@ class Screen:
         with suppress(RuntimeError):  # the person left first, and the loop has closed
             try:
                 for snapshot in self.client.watch():
-                    loop.call_soon_threadsafe(self._update, snapshot)
+                    loop.call_soon_threadsafe(self.update, snapshot)
                 loop.call_soon_threadsafe(self.app.exit)
             except ClippyError as error:
                 loop.call_soon_threadsafe(lambda error: self.app.exit(exception=error), error)
 
-    def _update(self, snapshot: Snapshot) -> None:
+    def update(self, snapshot: Snapshot) -> None:
         nudged = {session.id: session.nudges for session in self.controls.snapshot.sessions}
         if any(session.nudges > nudged.get(session.id, 0) for session in snapshot.sessions):
             self.app.output.bell()
@@ -182,7 +182,7 @@ class Screen:
         card, draft = item.card, controls.draft
         keys = ["↑↓ move · space pick"] * bool(controls.choice) + ["n note"] * bool(note_hint(card))
         answers = Line(
-            "  ".join(f"[{offer.key}] {offer.label}".replace(" ", "\u00a0") for offer in offers(card)), "bold"
+            "  ".join(f"[{offer.key}] {offer.label}".replace(" ", "\u00a0") for offer in controls.offers), "bold"
         )
         if controls.armed:
             answers = Line(f" {controls.armed.label}? Enter sends it; any other key does not. ", "reverse bold")
@@ -194,7 +194,7 @@ class Screen:
         if isinstance(card, Plan) and card.modes:
             yield Line(f"Then go on in: {next((m.label for m in card.modes if m.id == draft.mode), 'As before')}")
             keys.append("m mode")
-        for offer in offers(card):
+        for offer in controls.offers:
             yield from (Line(f"{offer.label}: {rule}", DIM) for rule in offer.small_print)
         yield answers
         yield Line(" · ".join(["a letter, then Enter, answers", *keys, "←→ other items", "q quit"]), DIM)

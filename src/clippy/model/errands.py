@@ -46,7 +46,11 @@ class OpenSettings(_Task, frozen=True):
     pass
 
 
-Task = OpenSettings | Look | Raise | Copy | RunScript | Press
+class OpenTranscript(_Task, frozen=True):
+    drive_id: str
+
+
+Task = OpenSettings | OpenTranscript | Look | Raise | Copy | RunScript | Press
 
 
 class Errand(Frozen, frozen=True):

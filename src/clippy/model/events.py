@@ -21,6 +21,7 @@ class Sender(Frozen, frozen=True):
     takes_prompts: bool = False
     launch: str = ""  # set if Clippy started it in tmux. Until its first hook, this is its session's id too
     host: str = ""  # set if it runs on another machine, where `folder` then is
+    driven: bool = False  # Clippy owns it, and it has no terminal
 
 
 class Call(Frozen, frozen=True):
@@ -95,6 +96,7 @@ class SubagentEnded(Frozen, frozen=True):
 class Finished(Frozen, frozen=True):
     reply: str
     title: str = "Done. Your turn"
+    seen: bool = False  # the person watched the reply come
 
 
 class Paused(Frozen, frozen=True):

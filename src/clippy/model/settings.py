@@ -81,6 +81,7 @@ class Settings(Frozen, frozen=True):
     hotkeys: Bindings = Bindings()
     web: Web = Web()
     messages: Messages = Messages()
+    buddy_chat: bool = False  # it sends words to a model, so the person has to agree first
     one_for_all: bool = False
     character: str = DEFAULT_CHARACTER
     size: Size = "m"

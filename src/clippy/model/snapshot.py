@@ -55,6 +55,7 @@ class Session(Frozen, frozen=True):
     context: Context = Context()
     launch: str = ""  # set if Clippy started it in tmux, so that a terminal can be attached
     host: str = ""
+    driven: bool = False  # it has a transcript, and no terminal
 
 
 class Item(Frozen, frozen=True):

@@ -84,6 +84,10 @@ class Paths(NamedTuple):
         return self.data / "recents.json"
 
     @property
+    def drives(self) -> Path:
+        return self.data / "drives"
+
+    @property
     def spots(self) -> Path:
         return self.data / "spots.json"
 

@@ -1,5 +1,7 @@
 """Claude Code."""
 
+from typing import TYPE_CHECKING
+
 from clippy.agents.claude.listener import LABEL, NAME, ClaudeListener
 from clippy.agents.claude.setup import ClaudeSetup
 from clippy.agents.meters import Meter
@@ -7,6 +9,9 @@ from clippy.agents.protocol import Host, Listener, Setup
 from clippy.agents.starting import Starter
 from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
+
+if TYPE_CHECKING:
+    from clippy.agents.driving import Driver
 
 
 class Claude:
@@ -25,6 +30,11 @@ class Claude:
         from clippy.agents.claude.starter import ClaudeStarter
 
         return ClaudeStarter()
+
+    def driver(self, paths: Paths) -> "Driver | None":
+        from clippy.agents.claude.drive import ClaudeDriver
+
+        return ClaudeDriver(ClaudeSetup(paths).folder)
 
     def meter(self, paths: Paths) -> Meter | None:
         from clippy.agents.claude.meter import ClaudeMeter

@@ -25,10 +25,10 @@ def card_of(payload: Payload, disk: Disk = THIS_DISK) -> RequestCard:
 
 
 def reply_to(payload: Payload, decision: Decision) -> object:
-    return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": _verdict(payload, decision)}}
+    return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": verdict(payload, decision)}}
 
 
-def _verdict(payload: Payload, decision: Decision) -> dict[str, object]:
+def verdict(payload: Payload, decision: Decision) -> dict[str, object]:
     allow: dict[str, object] = {"behavior": "allow"}
     match decision:
         case Deny(message, stop):

@@ -4,6 +4,8 @@ Its *hooks* tell of sessions and can hold a request briefly. The *rollout* has w
 runs in the background *server* can be joined there for a *shared* hold, with the hooks as the fallback.
 """
 
+from typing import TYPE_CHECKING
+
 from clippy.agents.codex.gauges import allowances
 from clippy.agents.codex.home import LABEL, NAME, Home
 from clippy.agents.codex.listener import CodexListener
@@ -13,6 +15,9 @@ from clippy.agents.protocol import Host, Listener, Setup
 from clippy.agents.starting import Starter
 from clippy.model.usage import Allowance
 from clippy.store.paths import Paths
+
+if TYPE_CHECKING:
+    from clippy.agents.driving import Driver
 
 
 class Codex:
@@ -31,6 +36,11 @@ class Codex:
         from clippy.agents.codex.starter import CodexStarter
 
         return CodexStarter()
+
+    def driver(self, paths: Paths) -> "Driver | None":
+        from clippy.agents.codex.drive import CodexDriver
+
+        return CodexDriver(Home.find(paths))
 
     def meter(self, paths: Paths) -> Meter | None:
         from clippy.agents.codex.meter import CodexMeter

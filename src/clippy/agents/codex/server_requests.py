@@ -98,11 +98,19 @@ def _unwrapped(command: str, hook: Payload | None) -> str:
 def _patch(params: Mapping[str, Any], hook: Payload | None) -> Prompt | None:
     """The server's request names a patch without holding it."""
     card = card_of(hook) if hook and hook.tool_name == PATCH and not params.get("grantRoot") else None
-    if not isinstance(card, Approval):
-        return None
+    return patch_prompt(card, params) if isinstance(card, Approval) else None
+
+
+def patch_prompt(card: Approval, params: Mapping[str, Any]) -> Prompt:
     always = ("further changes to these files, for this session",)
     card = replace(card, reason=str(params.get("reason") or card.reason), always=always, can_stop=True)
     return Prompt(card, partial(_verdict, "acceptForSession"))
+
+
+def reason_items(reason: str) -> list[object]:
+    """A result has no field for a denial's reason, so it goes into the history that the model reads next."""
+    words = [{"type": "input_text", "text": f"I denied that request. My reason: {reason}"}]
+    return [{"type": "message", "role": "user", "content": words}]
 
 
 def _verdict(always: object, decision: Decision) -> object:

@@ -10,7 +10,7 @@ from typing import Any
 
 from clippy.agents.codex.payload import Payload
 from clippy.agents.codex.server import Message, Server, Surprise, connect
-from clippy.agents.codex.server_requests import Prompt, prompt_of
+from clippy.agents.codex.server_requests import Prompt, prompt_of, reason_items
 from clippy.agents.protocol import Host
 from clippy.model import events
 from clippy.model.answers import Decision, Deny
@@ -124,14 +124,8 @@ class Guest:
         await server.send(id=request_id, result=prompt.result(decision))
 
     async def _give_reason(self, server: Server, reason: str) -> None:
-        """A result has no field for it, so it goes into the history that the model reads next."""
-        words = [{"type": "input_text", "text": f"I denied that request. My reason: {reason}"}]
         try:
-            await server.call(
-                "thread/inject_items",
-                threadId=self.thread_id,
-                items=[{"type": "message", "role": "user", "content": words}],
-            )
+            await server.call("thread/inject_items", threadId=self.thread_id, items=reason_items(reason))
         except (Surprise, TimeoutError):
             self.host.report(self.sender, events.Undelivered("Codex took the denial only", reason))
 

@@ -24,6 +24,9 @@ class OpenClaw:
     def starter(self) -> None:
         return None
 
+    def driver(self, paths: Paths) -> None:
+        return None
+
     def meter(self, paths: Paths) -> Meter | None:
         return None
 

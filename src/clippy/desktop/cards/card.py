@@ -46,7 +46,8 @@ class ItemCard(Sheet):
         self.column.addWidget(self.problem)
         if self._too_long:
             self.complain(TOO_LONG)
-        self._add_buttons([offer for offer in offers(card) if not (self._too_long and offer.approves)])
+        offered = offers(card, driven=session.driven)
+        self._add_buttons([offer for offer in offered if not (self._too_long and offer.approves)])
 
     def _add_heading(self, session: Session) -> None:
         self._who = Text("", font(12, bold=True), self.theme.ink)

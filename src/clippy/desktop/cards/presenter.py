@@ -122,7 +122,11 @@ class Presenter(QObject):
     def show(self, buddy: QRect, theme: Theme) -> None:
         """Set-up steps aside for the inbox, and chat and panel say what waits, so that no hold goes unseen."""
         item, chatting = self.item, self.chat.speaker is not None
-        subject = self.panel, chatting and (self.chat.speaker, self.chat.target), item and item.id
+        subject = (
+            self.panel,
+            chatting and (self.chat.speaker, self.chat.target, self._snapshot.settings.buddy_chat),
+            item and item.id,
+        )
         if (showing := (subject, self.speaker == "" and self.setup.steps[:1], theme)) != self._showing:
             self._showing = showing
             self._footer = self._make_footer(item, theme) if item else None

@@ -29,6 +29,8 @@ class GeneralPage(Page):
         group.add_row("Start at login", "He stays hidden until an agent needs you.", self._login)
         self.add_choice(group, "theme", "Theme", "", THEMES)
         self.add_choice(group, "motion", "Motion", "Reduced keeps the buddies still.", MOTIONS)
+        purpose = "Sends your messages, and what each session is doing and was asked, to Claude. It costs tokens."
+        self.add_switch(group, "buddy_chat", "Talk to the buddy", purpose)
 
         self._keys = KeyRows(self)
 

@@ -1,0 +1,85 @@
+"""How a transcript of 5,000 messages opens and scrolls, in its real window. Exits 1 if a figure misses its target."""
+
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from clippy.client.calls import Client
+from clippy.describe.offers import Draft
+from clippy.desktop.cards.presenter import Presenter
+from clippy.desktop.commands import Commands
+from clippy.desktop.drive.window import DriveWindow
+from clippy.desktop.link import Link
+from clippy.desktop.platform import current_platform
+from clippy.model.drive import Drive, Row
+from clippy.store.drives import DriveStore
+from clippy.store.paths import Paths
+from scripts.bench import missed, report
+from scripts.scratch import scratch_desktop
+from tests.kit.long_transcript import REPLY, long_transcript
+from tests.kit.waiting import until
+
+MESSAGES, FRAMES, FRAME_MS = 5000, 300, 16.7
+DRIVE = Drive("long", "claude", "Claude Code", "/code/my-app", "my-app", "#5b9dff", "A long day")
+
+
+def measure(what: str, window: DriveWindow, step: Callable[[int], object], target: float) -> None:
+    """A frame is one step, and the painting that it causes."""
+    times = []
+    for number in range(FRAMES):
+        began = time.perf_counter()
+        step(number)
+        window.view.viewport().repaint()
+        times.append((time.perf_counter() - began) * 1000)
+        QApplication.processEvents()
+    report(f"{what}, median frame", statistics.median(times), "ms", target)
+    report(f"{what}, 95th percentile", statistics.quantiles(times, n=20)[-1], "ms", target)
+
+
+def turn_wheel(window: DriveWindow) -> None:
+    at, buttons, keys = QPointF(200, 200), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    notch = QWheelEvent(at, at, QPoint(), QPoint(0, 120), buttons, keys, Qt.ScrollPhase.NoScrollPhase, False)
+    QApplication.sendEvent(window.view.viewport(), notch)
+
+
+def scroll() -> None:
+    application, link = QApplication([]), Link(Client(Paths.find()))
+    commands, began = Commands(link, Presenter(current_platform(), link)), time.perf_counter()
+    window = DriveWindow(DRIVE, commands, Draft())
+    window.show()
+    view, bar = window.view, window.view.verticalScrollBar()
+    until(lambda: application.processEvents() or len(view.rows) == MESSAGES)
+    view.viewport().repaint()
+    report(f"Opening {MESSAGES:,} messages", (time.perf_counter() - began) * 1000, "ms", 1000)
+
+    measure("Transcript, wheel", window, lambda _: turn_wheel(window), FRAME_MS)
+    assert not view.following
+    jumps = random.Random(0)
+    measure("Transcript, jumps", window, lambda _: bar.setValue(jumps.randrange(bar.maximum())), 2 * FRAME_MS)
+    view.go_to_end()
+    reply = REPLY * 10
+    measure("Transcript, streaming", window, lambda n: view.take([Row("new", "agent", reply[: 6 * n + 6])]), FRAME_MS)
+    window.close()
+    sys.exit(bool(missed))
+
+
+def main() -> None:
+    """The window gets a process of its own, with the scratch home's environment."""
+    with scratch_desktop() as (home, _):
+        store = DriveStore(home.paths.drives)
+        store.save(DRIVE)
+        store.append(DRIVE.id, long_transcript(MESSAGES))
+        home.start_daemon()
+        argv = [sys.executable, "-c", "from scripts.bench_drive import scroll; scroll()"]
+        sys.exit(subprocess.run(argv, env=home.env).returncode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+"""Claude Code through the Agent SDK, which only `run` imports."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from clippy.agents.driving import Cockpit
+from clippy.model import ClippyError
+
+
+class ClaudeDriver:
+    billing = (
+        "This uses Claude Code's own sign-in, and Clippy stores no credential. It is billed as Agent SDK use: "
+        "an API key pays for each token, and a subscription may count it apart from your terminal sessions."
+    )
+    chats = True
+
+    def __init__(self, config_folder: Path) -> None:
+        self.config_folder = config_folder
+
+    def check(self) -> None:
+        if not find_spec("claude_agent_sdk"):
+            raise ClippyError("This needs the Claude Agent SDK: add it with `pip install 'clippy-buddy[drive]'`.")
+
+    async def run(self, cockpit: Cockpit) -> None:
+        from clippy.agents.claude.drive.conversation import Conversation
+
+        await Conversation(cockpit, self.config_folder).run()

@@ -1,0 +1,121 @@
+"""One SDK client: orders go in, and its messages and requests come out."""
+
+import asyncio
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+import claude_agent_sdk as sdk
+
+from clippy.agents.claude.drive.options import options_for
+from clippy.agents.claude.drive.rows import Rows
+from clippy.agents.claude.payload import Payload
+from clippy.agents.claude.requests import card_of, verdict
+from clippy.agents.driving import Cockpit, Measured, Opened, Planning, Prompt, TurnBegan, TurnEnded
+from clippy.describe.text import one_line
+from clippy.model import ClippyError
+from clippy.model.answers import Deny
+from clippy.model.cards import Questions
+from clippy.model.usage import Context
+
+SIGNED_OUT = "Claude Code is not signed in: run `claude` in a terminal and use /login."
+INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+class Conversation:
+    def __init__(self, cockpit: Cockpit, config_folder: Path) -> None:
+        self.cockpit, self.rows = cockpit, Rows(cockpit.begin.folder)
+        self._complaints: deque[str] = deque(maxlen=1)
+        options = options_for(cockpit, config_folder)
+        options.stderr = self._complaints.append
+        options.can_use_tool = None if cockpit.begin.persona else self._may_use
+        self.client = sdk.ClaudeSDKClient(options)
+        self._thread = options.resume or options.session_id or ""
+        self._planning = self._stopping = False
+        self._context = Context()
+        self._begun = asyncio.Event()
+
+    async def run(self) -> None:
+        try:
+            async with self.client, asyncio.TaskGroup() as tasks:
+                self.cockpit.tell(Opened(self._thread))
+                tasks.create_task(self._obey())
+                async for message in self.client.receive_messages():
+                    self._take(message)
+                raise sdk.ClaudeSDKError("its process ended")
+        except* ClippyError as errors:
+            raise errors.exceptions[0] from None
+        except* Exception as errors:  # the SDK raises plain ones too
+            why = one_line("".join(self._complaints) or str(errors.exceptions[0]).partition("\n")[0], 200)
+            raise ClippyError(f"Claude Code stopped unexpectedly ({why}).") from errors
+
+    async def _obey(self) -> None:
+        while True:
+            order = await self.cockpit.order()
+            self._stopping = not isinstance(order, Prompt)
+            if not isinstance(order, Prompt):
+                await self.client.interrupt()
+                continue
+            if order.planning != self._planning:
+                await self.client.set_permission_mode("plan" if order.planning else "default")
+            self._begun.clear()
+            await self.client.query(order.text)
+            await self._begun.wait()  # an interrupt that comes sooner is lost
+
+    def _take(self, message: sdk.Message) -> None:
+        tell = self.cockpit.tell
+        for row in self.rows.of(message):
+            tell(row)
+        match message:
+            case sdk.SystemMessage(subtype="init", data={"session_id": str(thread)}):  # it opens every turn
+                if thread != self._thread:  # after /clear
+                    self._thread = thread
+                    tell(Opened(thread))
+                self._begun.set()
+                tell(TurnBegan())
+            case sdk.SystemMessage(subtype="status", data={"permissionMode": mode}):
+                self._planning = mode == "plan"
+                tell(Planning(self._planning))
+            case sdk.SystemMessage(subtype="compact_boundary"):
+                self.cockpit.note("The conversation was compacted.")
+            case sdk.SystemMessage(subtype="api_retry", data={"attempt": 2}):
+                self.cockpit.note("The model's API is failing, and Claude Code is trying again.")
+            case sdk.AssistantMessage(error="authentication_failed"):
+                raise ClippyError(SIGNED_OUT)
+            case sdk.AssistantMessage(model=model, usage=dict(usage), parent_tool_use_id=None):
+                if used := sum(usage.get(name) or 0 for name in INPUT_TOKENS):
+                    self._context = Context(model, used)
+            case sdk.ResultMessage():
+                self._begun.set()
+                self._end_turn(message)
+
+    def _end_turn(self, result: sdk.ResultMessage) -> None:
+        model, used = self._context.model, self._context.used
+        if usage := (result.model_usage or {}).get(model):
+            self.cockpit.tell(Measured(Context(model, used, usage.get("contextWindow"))))
+        if not result.is_error:
+            ended = TurnEnded("stopped" if self._stopping and not result.result else "finished", result.result or "")
+        elif self._stopping:
+            ended = TurnEnded("stopped")
+        else:
+            ended = TurnEnded("failed", result.result or "\n".join(result.errors or ()) or "The API gave an error.")
+        self._stopping = False
+        self.cockpit.tell(ended)
+
+    async def _may_use(
+        self, tool: str, arguments: dict[str, Any], context: sdk.ToolPermissionContext
+    ) -> sdk.PermissionResultAllow | sdk.PermissionResultDeny:
+        suggestions = [each.to_dict() for each in context.suggestions]
+        payload = Payload(
+            self.cockpit.begin.folder, tool_name=tool, tool_input=arguments, permission_suggestions=suggestions
+        )
+        card = card_of(payload)
+        if isinstance(card, Questions) and not card.questions:
+            return sdk.PermissionResultDeny(message="That question cannot be shown. Ask it in plain words.")
+        decision = await self.cockpit.ask(card, context.agent_id or "") or Deny("Nobody answered.", stop=True)
+        said: dict[str, Any] = verdict(payload, decision)
+        if isinstance(decision, Deny):
+            self._stopping |= decision.stop
+            return sdk.PermissionResultDeny(message=said["message"], interrupt=decision.stop)
+        granted = [sdk.PermissionUpdate.from_dict(each) for each in said.get("updatedPermissions", ())]
+        return sdk.PermissionResultAllow(updated_input=said.get("updatedInput"), updated_permissions=granted or None)

@@ -1,0 +1,68 @@
+"""The SDK's messages as rows of a transcript."""
+
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+from claude_agent_sdk import (
+    AssistantMessage,
+    ResultMessage,
+    StreamEvent,
+    TextBlock,
+    ToolResultBlock,
+    ToolUseBlock,
+    UserMessage,
+)
+from msgspec.structs import replace
+
+from clippy.agents.claude.tools import action_of, activity_of
+from clippy.agents.driving import Streamed, call_evidence, result_evidence
+from clippy.describe.cards import approval
+from clippy.describe.text import one_line
+from clippy.model.actions import ToolCall
+from clippy.model.drive import Row
+
+SUBJECTS = ("file_path", "pattern", "query", "description")  # what tells one Read or Grep from the next
+
+
+class Rows:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._streaming = ""  # the row whose whole text has yet to come
+        self._calls: dict[str, Row] = {}
+
+    def of(self, message: object) -> Iterator[Row | Streamed]:
+        match message:
+            case StreamEvent(event={"content_block": {"type": "text"}}, parent_tool_use_id=None):
+                self._streaming = uuid.uuid4().hex
+            case StreamEvent(event={"delta": {"text": str(more)}}, parent_tool_use_id=None) if self._streaming:
+                yield Streamed(self._streaming, more)
+            case ResultMessage():
+                self._streaming = ""
+            case AssistantMessage(content=blocks, error=None, parent_tool_use_id=parent):
+                for block in blocks:
+                    if isinstance(block, TextBlock) and not parent and block.text.strip():
+                        row_id, self._streaming = self._streaming or uuid.uuid4().hex, ""
+                        yield Row(row_id, "agent", block.text)
+                    elif isinstance(block, ToolUseBlock):
+                        yield self._called(block)
+            case UserMessage(content=list(blocks)):
+                for block in blocks:
+                    if isinstance(block, ToolResultBlock) and (call := self._calls.pop(block.tool_use_id, None)):
+                        evidence = call.evidence + result_evidence(_text_of(block.content))
+                        yield replace(call, status="failed" if block.is_error else "done", evidence=evidence)
+
+    def _called(self, block: ToolUseBlock) -> Row:
+        action = action_of(block.name, block.input)
+        evidence = call_evidence(approval(action, self.folder, self.folder))
+        title = activity_of(block.name, block.input)
+        if isinstance(action, ToolCall) and (subject := next(filter(None, map(block.input.get, SUBJECTS)), None)):
+            title = f"{title}: {one_line(str(subject).removeprefix(f'{self.folder}/'), 80)}"
+        row = self._calls[block.id] = Row(block.id, "tool", title, "running", evidence)
+        return row
+
+
+def _text_of(content: str | list[dict[str, Any]] | None) -> str:
+    if isinstance(content, list):
+        return "\n".join(str(part.get("text", f"[{part.get('type')}]")) for part in content)
+    return content or ""

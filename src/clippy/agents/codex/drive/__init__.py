@@ -1,0 +1,27 @@
+"""Codex through an app-server of Clippy's own."""
+
+from clippy.agents.codex.home import Home
+from clippy.agents.driving import Cockpit
+from clippy.model import ClippyError
+
+
+class CodexDriver:
+    billing = (
+        "This uses Codex's own sign-in, and Clippy stores no credential. It is billed like Codex in a terminal: "
+        "against your ChatGPT plan, or for each token with an API key."
+    )
+    chats = False
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+
+    def check(self) -> None:
+        if not self.home.program():
+            raise ClippyError(
+                "`codex` is not on Clippy's PATH: install Codex, or start Clippy from a shell that has it."
+            )
+
+    async def run(self, cockpit: Cockpit) -> None:
+        from clippy.agents.codex.drive.thread import drive
+
+        await drive(cockpit, self.home)

@@ -1,0 +1,214 @@
+"""One thread in the app-server: orders go in, and its items and requests come out."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from clippy.agents.codex.drive.items import UNSHOWN, begun_row, ended_row, prompt_for
+from clippy.agents.codex.drive.pipe import Pipe, Refused, app_server
+from clippy.agents.codex.home import Home
+from clippy.agents.codex.questions import async_card, async_message
+from clippy.agents.codex.server import CLIENT, Message, Surprise
+from clippy.agents.codex.server_requests import reason_items
+from clippy.agents.driving import (
+    FORGOTTEN,
+    Cockpit,
+    FollowUp,
+    Measured,
+    Opened,
+    Planning,
+    Prompt,
+    Streamed,
+    TurnBegan,
+    TurnEnded,
+)
+from clippy.model import ClippyError
+from clippy.model.answers import Allow, Choose, Deny
+from clippy.model.cards import Plan, Questions
+from clippy.model.drive import Row
+from clippy.model.usage import Context
+
+ASK_THE_PERSON = {"approvalPolicy": "on-request", "approvalsReviewer": "user"}
+SIGNED_OUT = "Codex is not signed in: run `codex login` in a terminal."
+PLAN, ASIDE = "plan", "aside"  # keys for the cards that no request of the server's stands behind
+
+
+async def drive(cockpit: Cockpit, home: Home) -> None:
+    try:
+        async with app_server(home, cockpit.begin.folder) as pipe, asyncio.TaskGroup() as tasks:
+            thread = Thread(cockpit, pipe, tasks)
+            tasks.create_task(pipe.read(thread.take))
+            await thread.open()
+            await thread.obey()
+    except* ClippyError as errors:
+        raise errors.exceptions[0] from None
+
+
+class Thread:
+    def __init__(self, cockpit: Cockpit, pipe: Pipe, tasks: asyncio.TaskGroup) -> None:
+        self.cockpit, self.pipe, self.tasks, self.folder = cockpit, pipe, tasks, cockpit.begin.folder
+        self.id = self._reply = self._plan = self._parting_reason = ""
+        self._settings: dict[str, Any] = {}
+        self._turns: dict[str, str] = {}  # by thread: subagents have their own
+        self._calls: dict[str, tuple[dict[str, Any], Row]] = {}
+        self._cards: dict[object, asyncio.Task[None]] = {}
+        self._begun = asyncio.Event()
+
+    async def open(self) -> None:
+        await self.pipe.call("initialize", **CLIENT)
+        self.pipe.send(method="initialized")
+        match await self.pipe.call("account/read"):
+            case {"account": None, "requiresOpenaiAuth": True}:
+                raise ClippyError(SIGNED_OUT)
+        opened = None
+        if thread := self.cockpit.begin.thread:
+            try:
+                opened = await self.pipe.call("thread/resume", threadId=thread, excludeTurns=True, **ASK_THE_PERSON)
+            except Refused as why:
+                if "no rollout found" not in str(why):
+                    raise
+                self.cockpit.note(FORGOTTEN)
+        # The folder is the server's own. Naming it here can make Codex write it down as trusted.
+        opened = opened or await self.pipe.call("thread/start", **ASK_THE_PERSON)
+        self.id = opened["thread"]["id"]
+        self._settings = {"model": opened["model"], "reasoning_effort": opened.get("reasoningEffort")}
+        self.cockpit.tell(Opened(self.id))
+
+    async def obey(self) -> None:
+        while True:
+            order = await self.cockpit.order()
+            self._withdraw(ASIDE)
+            if isinstance(order, Prompt):
+                await self._start_turn(order)
+            elif self._withdraw(PLAN):
+                self.cockpit.tell(TurnEnded("stopped"))
+            else:
+                for thread, turn in list(self._turns.items()):
+                    with suppress(Refused):  # it has just ended
+                        await self.pipe.call("turn/interrupt", threadId=thread, turnId=turn)
+                        await self.pipe.call("thread/backgroundTerminals/clean", threadId=thread)
+
+    async def _start_turn(self, prompt: Prompt) -> None:
+        self._reply = self._plan = ""
+        await self._give_reason(self.id, self._parting_reason)
+        self._parting_reason = ""
+        self._begun.clear()
+        mode = {"mode": "plan" if prompt.planning else "default", "settings": self._settings}
+        try:
+            words = [{"type": "text", "text": prompt.text}]
+            await self.pipe.call("turn/start", threadId=self.id, input=words, collaborationMode=mode)
+            await self._begun.wait()  # or a Stop that follows at once would find no turn
+        except Refused as why:
+            self.cockpit.tell(TurnEnded("failed", str(why)))
+
+    def take(self, message: Message) -> None:
+        params, tell = message.params or {}, self.cockpit.tell
+        thread = params.get("threadId", "")
+        is_main = thread == self.id
+        match message.method, params:
+            case _ if message.id is not None:
+                self._show(message.id, self._serve(message, "" if is_main else thread))
+            case "serverRequest/resolved", {"requestId": request_id}:
+                self._withdraw(request_id)
+            case "turn/started", {"turn": {"id": turn}}:
+                self._turns[thread] = turn
+                if is_main:
+                    self._begun.set()
+                    tell(TurnBegan())
+            case "turn/completed", {"turn": dict(turn)}:
+                self._turns.pop(thread, None)
+                if is_main:
+                    self._begun.set()
+                    self._end_turn(turn)
+            case "item/agentMessage/delta" | "item/plan/delta", {"itemId": item_id, "delta": more} if is_main:
+                tell(Streamed(item_id, more))
+            case "item/started" | "item/completed", {"item": dict(item)}:
+                self._take_item(item, is_main, ended=message.method == "item/completed")
+            case "thread/tokenUsage/updated", {"tokenUsage": {"last": {"totalTokens": used}} as usage} if is_main:
+                tell(Measured(Context(self._settings["model"], used, usage.get("modelContextWindow"))))
+
+    def _take_item(self, item: dict[str, Any], is_main: bool, *, ended: bool) -> None:
+        match item:
+            case {"type": "agentMessage" | "plan" as kind, "text": str(text)}:
+                if ended and is_main and text.strip():
+                    self._reply, self._plan = (self._reply, text) if kind == "plan" else (text, self._plan)
+                    self.cockpit.tell(Row(item["id"], "agent", text))
+                if ended and is_main and item.get("questions"):
+                    self._show((ASIDE, item["id"]), self._ask_aside(async_card(item)))
+            case {"type": "contextCompaction"}:
+                if ended:
+                    self.cockpit.note("The conversation was compacted.")
+            case {"type": kind, "id": str(item_id)} if kind not in UNSHOWN:
+                row = self._calls.pop(item_id)[1] if item_id in self._calls else begun_row(item, self.folder)
+                if not ended:
+                    self._calls[item_id] = item, row
+                self.cockpit.tell(ended_row(row, item) if ended else row)
+
+    def _end_turn(self, turn: dict[str, Any]) -> None:
+        match turn:
+            case {"error": {"codexErrorInfo": "unauthorized" | {"httpConnectionFailed": {"httpStatusCode": 401}}}}:
+                raise ClippyError(SIGNED_OUT)
+            case {"status": "interrupted"}:
+                self.cockpit.tell(TurnEnded("stopped"))
+            case {"error": {"message": str(why)}}:
+                self.cockpit.tell(TurnEnded("failed", why))
+            case _ if self._plan:
+                self._show(PLAN, self._offer_plan())
+            case _:
+                self.cockpit.tell(TurnEnded("finished", self._reply))
+
+    def _show(self, key: object, asking: Coroutine[object, object, None]) -> None:
+        self._cards[key] = task = self.tasks.create_task(asking)
+        task.add_done_callback(lambda _: self._cards.get(key) is task and self._cards.pop(key))
+
+    def _withdraw(self, kind: object) -> bool:
+        keys = [key for key in self._cards if (key[0] if isinstance(key, tuple) else key) == kind]
+        for key in keys:
+            self._cards.pop(key).cancel()
+        return bool(keys)
+
+    async def _serve(self, request: Message, subagent: str) -> None:
+        params, prompt = request.params or {}, None
+        item, _ = self._calls.get(params.get("itemId", ""), (None, None))
+        with suppress(msgspec.ValidationError, Surprise):
+            prompt = prompt_for(request.method, params, item, self.folder)
+        if prompt is None or (isinstance(prompt.card, Questions) and not prompt.card.questions):
+            self.cockpit.note(
+                f"Codex asked for something that no card can show ({request.method}), and did not get it."
+            )
+        elif decision := await self.cockpit.ask(prompt.card, subagent):
+            match decision:
+                case Deny(reason, stop=True) if not subagent:  # stopping throws away whatever was added in the turn
+                    self._parting_reason = reason
+                case Deny(reason):
+                    await self._give_reason(subagent or self.id, reason)
+            self.pipe.send(id=request.id, result=prompt.result(decision))
+            return
+        self.pipe.send(id=request.id, error={"code": -32601, "message": "Nobody can answer this here."})
+
+    async def _give_reason(self, thread: str, reason: str) -> None:
+        try:
+            if reason:
+                await self.pipe.call("thread/inject_items", threadId=thread, items=reason_items(reason))
+        except Refused:
+            self.cockpit.note(f"Codex took the denial, but not your reason: {reason}")
+
+    async def _offer_plan(self) -> None:
+        """Codex ends its turn with the plan. As in its terminal, the answer is the next prompt."""
+        decision = await self.cockpit.ask(Plan("Go ahead with this plan?", self._plan))
+        self._cards.pop(PLAN, None)
+        match decision:
+            case Allow():
+                self.cockpit.tell(Planning(False))
+                await self._start_turn(Prompt("Implement the plan."))
+            case Deny(changes):
+                await self._start_turn(Prompt(f"Revise the plan. {changes}".strip(), planning=True))
+            case _:
+                self.cockpit.tell(TurnEnded("stopped"))
+
+    async def _ask_aside(self, card: Questions) -> None:
+        if card.questions and isinstance(answer := await self.cockpit.ask(card, ASIDE), Choose):
+            self.cockpit.tell(FollowUp(async_message(card, answer)))

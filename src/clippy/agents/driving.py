@@ -1,0 +1,134 @@
+"""Drive mode's side of the protocol. A *driver* runs in a child of the daemon: it takes orders and tells reports."""
+
+from typing import Literal, Protocol
+
+import msgspec
+
+from clippy.model.answers import Decision
+from clippy.model.cards import Approval, Evidence, RequestCard
+from clippy.model.drive import Row
+from clippy.model.usage import Context
+
+EVIDENCE_CHARS = 20_000
+FORGOTTEN = "The agent no longer has this conversation, so it goes on without knowing what is above."
+
+
+class _Message(msgspec.Struct, frozen=True, tag=True):
+    pass
+
+
+class Begin(_Message, frozen=True):
+    agent: str
+    folder: str
+    thread: str = ""  # to resume
+    persona: str = ""  # with one, it is a chat that has no tools and leaves no record
+
+
+class Prompt(_Message, frozen=True):
+    """Given only between turns."""
+
+    text: str
+    planning: bool = False
+
+
+class Stop(_Message, frozen=True):
+    pass
+
+
+class Answered(_Message, frozen=True):
+    number: int
+    decision: Decision | None
+
+
+class Opened(_Message, frozen=True):
+    """The agent is ready, or its conversation has a new id."""
+
+    thread: str
+
+
+class TurnBegan(_Message, frozen=True):
+    pass
+
+
+class TurnEnded(_Message, frozen=True):
+    how: Literal["finished", "stopped", "failed"]
+    text: str = ""  # the reply, or the error
+
+
+class Streamed(_Message, frozen=True):
+    row_id: str
+    more: str
+
+
+class Planning(_Message, frozen=True):
+    on: bool
+
+
+class Measured(_Message, frozen=True):
+    context: Context
+
+
+class FollowUp(_Message, frozen=True):
+    """An answer that the agent takes as a prompt."""
+
+    text: str
+
+
+class Asked(_Message, frozen=True):
+    number: int
+    card: RequestCard
+    aside: str = ""  # who asks, if not the turn itself: such a request outlives the turn
+
+
+class Withdrawn(_Message, frozen=True):
+    number: int
+
+
+class GaveUp(_Message, frozen=True):
+    why: str
+
+
+Order = Begin | Prompt | Stop | Answered
+Report = Opened | TurnBegan | TurnEnded | Row | Streamed | Planning | Measured | FollowUp | Asked | Withdrawn | GaveUp
+
+
+class Cockpit(Protocol):
+    """The daemon, as a driver sees it."""
+
+    begin: Begin
+
+    def tell(self, report: Report) -> None: ...
+
+    def note(self, text: str) -> None:
+        """Put a remark of Clippy's own in the transcript."""
+
+    async def order(self) -> Prompt | Stop: ...
+
+    async def ask(self, card: RequestCard, aside: str = "") -> Decision | None:
+        """Wait for the person, however long. Cancelling this withdraws the card."""
+
+
+class Driver(Protocol):
+    billing: str
+    chats: bool  # it can take a persona
+
+    def check(self) -> None:
+        """Raise ClippyError if something has to be installed first."""
+
+    async def run(self, cockpit: Cockpit) -> None:
+        """Until cancelled. Raises ClippyError when the agent has gone, or cannot go on."""
+
+
+def call_evidence(card: Approval) -> tuple[Evidence, ...]:
+    return tuple(Evidence(_clipped(piece.text), piece.syntax, piece.label) for piece in card.evidence)
+
+
+def result_evidence(text: str) -> tuple[Evidence, ...]:
+    return (Evidence(_clipped(text.rstrip()), label="result"),) if text.strip() else ()
+
+
+def _clipped(text: str) -> str:
+    if len(text) <= EVIDENCE_CHARS:
+        return text
+    half = EVIDENCE_CHARS // 2
+    return f"{text[:half]}\n… {len(text) - 2 * half:,} characters left out …\n{text[-half:]}"

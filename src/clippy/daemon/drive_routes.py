@@ -1,0 +1,95 @@
+"""The control routes of Drive mode and of the chat with the buddy. Neither is imported until it is used."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing, suppress
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from aiohttp import web
+from msgspec.structs import replace
+
+from clippy.agents.protocol import HookCall
+from clippy.daemon.errands import Errands
+from clippy.daemon.hub import Hub
+from clippy.messaging.routes import cleaned
+from clippy.model.drive import Drive, Exchange, NewDrive
+from clippy.model.errands import OpenTranscript
+from clippy.store.paths import Paths
+
+if TYPE_CHECKING:
+    from clippy.launch.drive.buddy import BuddyChat
+    from clippy.launch.drive.garage import Garage
+
+
+class Driving:
+    def __init__(self, hub: Hub, paths: Paths, errands: Errands) -> None:
+        self.hub, self.paths, self.errands = hub, paths, errands
+        self._garage: Garage | None = None
+        self._buddy: BuddyChat | None = None
+
+    @property
+    def garage(self) -> "Garage":
+        from clippy.launch.drive.garage import Garage
+
+        self._garage = self._garage or Garage(self.hub, self.paths)
+        return self._garage
+
+    def made(self, call: HookCall) -> bool:
+        return self._garage is not None and self._garage.made(call)
+
+    async def prompt(self, drive_id: str, text: str) -> str:
+        return await self.garage.prompt(drive_id, cleaned(text))
+
+    async def close(self) -> None:
+        if self._garage:
+            await self._garage.close()
+
+    def routes(self) -> list[web.RouteDef]:
+        def route(path: str, shape: object, act: Callable[..., Awaitable[object] | None]) -> web.RouteDef:
+            """The body is the list of arguments."""
+
+            async def handle(request: web.Request) -> web.Response:
+                arguments: Any = msgspec.json.decode(await request.read(), type=shape)
+                result = await pending if (pending := act(*arguments)) else None
+                return web.Response(body=msgspec.json.encode(result), content_type="application/json")
+
+            return web.post(path, handle)
+
+        return [
+            web.get("/drives/{id}/events", self._follow),
+            route("/drives/list", tuple[()], lambda: self.garage.drives()),
+            route("/drives/start", tuple[NewDrive], self._start),
+            route("/drives/prompt", tuple[str, str], self.prompt),
+            route("/drives/plan", tuple[str, bool], lambda drive_id, on: self.garage.plan(drive_id, on)),
+            route("/drives/in-view", tuple[str, bool], lambda drive_id, on: self.garage.set_in_view(drive_id, on)),
+            route("/drives/stop", tuple[str], lambda drive_id: self.garage.stop(drive_id)),
+            route("/drives/end", tuple[str], lambda drive_id: self.garage.end(drive_id)),
+            route("/drives/delete", tuple[str], lambda drive_id: self.garage.delete(drive_id)),
+            route("/drives/open", tuple[str], self._open_window),
+            route("/buddy/say", tuple[str, str, str], self._say),
+        ]
+
+    async def _start(self, new: NewDrive) -> Drive:
+        new = replace(new, prompt=new.prompt.strip() and cleaned(new.prompt))
+        return await asyncio.shield(self.hub.spawn(self.garage.start(new)))
+
+    async def _open_window(self, drive_id: str) -> bool:
+        if self.errands.has_desktop:
+            await self.errands.run(OpenTranscript(drive_id), object)
+        return self.errands.has_desktop
+
+    async def _say(self, words: str, name: str, character: str) -> list[Exchange]:
+        from clippy.launch.drive.buddy import BuddyChat
+
+        self._buddy = self._buddy or BuddyChat(self.paths)
+        return await self._buddy.say(cleaned(words), name, character, self.hub.snapshot())
+
+    async def _follow(self, request: web.Request) -> web.StreamResponse:
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        with suppress(ConnectionError):
+            async with aclosing(self.garage.follow(request.match_info["id"])) as updates:
+                async for update in updates:
+                    await response.prepare(request)  # not before: an unknown id gets an error
+                    await response.write(b"data: %b\n\n" % msgspec.json.encode(update))
+        return response

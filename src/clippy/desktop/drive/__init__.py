@@ -1,0 +1,1 @@
+"""The windows of driven sessions. Nothing here is imported until one is opened."""

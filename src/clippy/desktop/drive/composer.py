@@ -1,0 +1,32 @@
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QPlainTextEdit
+
+from clippy.desktop.theme import font
+
+
+class Composer(QPlainTextEdit):
+    """A box that grows with its words. Enter sends them, and Shift+Enter starts a new line."""
+
+    submitted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Prompt")
+        self.setPlaceholderText("Its next prompt")
+        self.setTabChangesFocus(True)
+        self.setFont(font())
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.textCursor().insertBlock()
+        else:
+            self.submitted.emit()
+
+    def _fit(self) -> None:
+        lines = min(max(2, int(self.document().size().height())), 8)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 20)

@@ -1,0 +1,74 @@
+"""Opens the form and the transcripts, one window each, and keeps what was typed in them after they close."""
+
+from collections import defaultdict
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from clippy.client.drives import DriveClient
+from clippy.describe.offers import Draft
+from clippy.desktop.commands import Commands
+from clippy.desktop.drive.form import DriveForm
+from clippy.desktop.drive.window import DriveWindow
+from clippy.model import ClippyError
+from clippy.model.drive import Drive, NewDrive
+from clippy.model.launches import Choices
+
+FORM = ""
+
+
+class DriveOpener:
+    def __init__(self, commands: Commands) -> None:
+        self.commands, self.link, self.client = commands, commands.link, DriveClient(commands.client.paths)
+        self._complain = commands.presenter.setup.complain
+        self._windows: dict[str, QWidget] = {}
+        self._drafts: dict[str, Draft] = defaultdict(Draft)
+
+    def open_form(self) -> None:
+        self.link.call(lambda: (self.client.launch_choices(), self.client.drives()), self._show_form, self._complain)
+
+    def open_transcript(self, drive_id: str) -> None:
+        def show(drives: list[Drive]) -> None:
+            for drive in drives:
+                if drive.id == drive_id:
+                    self._show_transcript(drive)
+
+        self.link.call(self.client.drives, show, self._complain)
+
+    def _show_form(self, offered: tuple[Choices, list[Drive]]) -> None:
+        if not self._is_open(FORM):
+            form = self._windows[FORM] = DriveForm(*offered, self.commands.snapshot.settings, self._drafts[FORM])
+            form.ordered.connect(partial(self._start, form))
+            form.chosen.connect(self._show_transcript)
+            form.chosen.connect(form.close)
+        self._present(FORM)
+
+    def _show_transcript(self, drive: Drive) -> None:
+        if not self._is_open(drive.id):
+            self._windows[drive.id] = DriveWindow(drive, self.commands, self._drafts[drive.id])
+        self._present(drive.id)
+
+    def _start(self, form: DriveForm, new: NewDrive) -> None:
+        """The person may close the form before the answer comes."""
+
+        def started(drive: Drive) -> None:
+            self._drafts[FORM].note = ""
+            if isValid(form):
+                form.close()
+            self._show_transcript(drive)
+
+        def failed(error: ClippyError) -> None:
+            (form.refuse if isValid(form) else self._complain)(error)
+
+        self.link.call(partial(self.client.start, new), started, failed)
+
+    def _is_open(self, key: str) -> bool:
+        self._windows = {each: window for each, window in self._windows.items() if isValid(window)}
+        return key in self._windows
+
+    def _present(self, key: str) -> None:
+        window = self._windows[key]
+        window.showNormal()
+        window.raise_()
+        window.activateWindow()

@@ -1,0 +1,53 @@
+"""A driven session, as its clients see it."""
+
+from typing import Literal
+
+from clippy.model import Frozen
+from clippy.model.cards import Evidence
+
+Role = Literal["person", "agent", "tool", "note", "problem"]
+Status = Literal["done", "queued", "running", "failed", "unfinished"]
+
+
+class Row(Frozen, frozen=True, tag=True, omit_defaults=True):
+    """One message or tool call of a transcript. A row replaces any earlier one with its id."""
+
+    id: str
+    role: Role
+    text: str
+    status: Status = "done"
+    evidence: tuple[Evidence, ...] = ()  # folded away: what a tool was given, and what came of it
+
+
+class Drive(Frozen, frozen=True):
+    id: str
+    agent: str
+    agent_label: str
+    folder: str
+    project: str
+    colour: str
+    title: str = ""  # the start of its first prompt
+    at: float = 0  # when it was last prompted, in seconds since the epoch
+    thread: str = ""  # the agent's id to resume it by. Empty until it has been prompted
+    planning: bool = False
+    running: bool = False  # it has a process
+    busy: bool = False  # in a turn
+
+
+class DriveUpdate(Frozen, frozen=True):
+    drive: Drive
+    rows: tuple[Row, ...]  # all of them at first, and then those that have changed
+
+
+class NewDrive(Frozen, frozen=True):
+    agent: str
+    folder: str
+    prompt: str = ""
+    planning: bool = False
+
+
+class Exchange(Frozen, frozen=True):
+    """In a chat with the buddy."""
+
+    said: str
+    reply: str

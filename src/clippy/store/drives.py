@@ -1,0 +1,100 @@
+"""Driven sessions on disk: for each, a small file about it, and its transcript with a row on each line. All private."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from clippy.model import ClippyError, Frozen
+from clippy.model.drive import Drive, Row
+from clippy.store.files import write_atomically
+
+VERSION = 1
+
+
+class _Versioned(Frozen, frozen=True):
+    version: int
+
+
+class _Saved(_Versioned, frozen=True):
+    drive: Drive
+
+
+class DriveStore:
+    """Everything here blocks."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def drives(self) -> list[Drive]:
+        found = []
+        for file in self.folder.glob("*.json"):
+            with suppress(ClippyError):
+                found.append(self.drive(file.stem))
+        return found
+
+    def drive(self, drive_id: str) -> Drive:
+        file = self._file(drive_id, "json")
+        try:
+            content = file.read_bytes().removeprefix(codecs.BOM_UTF8)
+            _check_version(content, file)
+            return replace(msgspec.json.decode(content, type=_Saved).drive, id=drive_id, running=False, busy=False)
+        except FileNotFoundError:
+            raise ClippyError("There is no such driven session: `clippy drive --list` shows them.") from None
+        except (OSError, ValueError) as error:
+            raise ClippyError(f"{file} cannot be read ({error}): mend it or remove it.") from None
+
+    def rows(self, drive_id: str) -> list[Row]:
+        """A line that a crash has cut short is left out."""
+        file, rows, decoder = self._file(drive_id, "jsonl"), {}, msgspec.json.Decoder(Row)
+        with suppress(FileNotFoundError):
+            lines = file.read_bytes().removeprefix(codecs.BOM_UTF8).strip().splitlines()
+            _check_version(b"".join(lines[:1]), file)
+            for line in lines:
+                with suppress(ValueError):
+                    row = decoder.decode(line)
+                    rows[row.id] = row
+        return list(rows.values())
+
+    def save(self, drive: Drive) -> None:
+        self._make_folder()
+        write_atomically(self._file(drive.id, "json"), msgspec.json.encode(_Saved(VERSION, drive)))
+
+    def append(self, drive_id: str, rows: Iterable[Row]) -> None:
+        self._make_folder()
+        with os.fdopen(os.open(self._file(drive_id, "jsonl"), os.O_WRONLY | os.O_CREAT, 0o600), "ab") as file:
+            if not file.tell():
+                file.write(msgspec.json.encode(_Versioned(VERSION)))
+            # Each row starts its own line, so that it never joins one that was cut short.
+            file.write(b"".join(b"\n" + msgspec.json.encode(row) for row in rows))
+
+    def delete(self, drive_id: str) -> None:
+        for suffix in ("jsonl", "json"):
+            self._file(drive_id, suffix).unlink(missing_ok=True)
+
+    def is_first(self, what: str) -> bool:
+        """True only the first time that it is asked."""
+        self._make_folder()
+        with suppress(FileExistsError):
+            self._file(what, "seen").touch(0o600, exist_ok=False)
+            return True
+        return False
+
+    def _make_folder(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def _file(self, name: str, suffix: str) -> Path:
+        if not re.fullmatch(r"[\w-]{1,100}", name):
+            raise ClippyError("That is not a driven session's id: `clippy drive --list` shows them.")
+        return self.folder / f"{name}.{suffix}"
+
+
+def _check_version(content: bytes, file: Path) -> None:
+    with suppress(ValueError):
+        if msgspec.json.decode(content, type=_Versioned).version > VERSION:
+            raise ClippyError(f"{file} was written by a newer Clippy: upgrade to open it.")

@@ -1,0 +1,96 @@
+"""Drive mode and the chat with the buddy, by real X input."""
+
+import pytest
+
+from clippy.client.drives import DriveClient
+from tests.kit.claude import say, stream, use
+from tests.kit.waiting import until
+
+
+@pytest.fixture
+def desktop(screen, claude):
+    screen.start_tray()
+    screen.start_clippy(**claude.env)
+    return screen
+
+
+def from_tray(desktop, *labels):
+    desktop.xdotool("mousemove", 20, 20, "click", 3)
+    desktop.choose(*labels)
+
+
+def enter(desktop, words):
+    desktop.xdotool("type", words)
+    desktop.xdotool("key", "Return")
+
+
+def window(state, title):
+    return next((widgets for name, widgets in state["windows"].items() if title in name), {})
+
+
+def press(desktop, title, name):
+    def settled():
+        box = window(desktop.state, title).get(name)
+        if box:
+            desktop.xdotool("mousemove", box[0] + box[2] // 2, box[1] + box[3] // 2, "sleep", 0.15)
+        return box and box == window(desktop.state, title).get(name)
+
+    until(settled, 30, lambda: desktop.state["windows"])
+    desktop.xdotool("click", 1)
+
+
+def test_from_the_tray_to_a_card_and_back_to_the_transcript(home, desktop, claude):
+    form, transcript = "New driven session", "my-app · Claude Code"
+    from_tray(desktop, form)
+    press(desktop, form, "Folder")
+    enter(desktop, "~/nowhere")
+    desktop.wait(lambda state: any("There is no folder" in name for name in window(state, form)))
+    desktop.xdotool("key", "ctrl+a", "type", "~/my-app")
+    desktop.xdotool("key", "Tab")
+    press(desktop, form, "Start")
+    press(desktop, transcript, "Prompt")
+    enter(desktop, claude.script([use("Bash", command="touch allowed")], [say("Done.")]))
+    desktop.find("go to Drive ↗")
+    assert "Ask me in terminal" not in desktop.state["widgets"]
+    desktop.click("Allow")
+    until(lambda: home.session().state == "done")
+    assert ((home.project / "allowed").exists(), home.items()) == (True, ())  # no review of what was watched
+
+    press(desktop, transcript, "Prompt")
+    enter(desktop, claude.script([use("Bash", command="touch never")]))
+    home.item("approval")
+    desktop.xdotool("key", "ctrl+period")
+    until(lambda: home.session().state == "idle")
+    press(desktop, transcript, "End session")
+    until(lambda: not home.client.snapshot().sessions)
+    desktop.xdotool("key", "ctrl+w")
+    desktop.wait(lambda state: not window(state, transcript))
+
+    from_tray(desktop, form)
+    press(desktop, form, "play script-0")
+    press(desktop, transcript, "Delete…")
+    press(desktop, transcript, "Delete for good")
+    desktop.wait(lambda state: not window(state, transcript))
+    assert (DriveClient(home.paths).drives(), (home.project / "never").exists()) == ([], False)
+
+    assert "open in its own window" in home.ok("drive", "claude", "my-app")
+    desktop.wait(lambda state: window(state, transcript))
+
+
+def test_the_buddy_says_what_is_sent_before_he_answers(home, desktop, claude):
+    heard = []
+    claude.respond = lambda _path, _headers, body: heard.append(body) or stream("haiku", [say("All quiet!")])
+    from_tray(desktop, "Chat")
+    desktop.find("Agree and chat")
+    assert any("costs tokens" in name for name in desktop.state["widgets"])
+    assert "Message" not in desktop.state["widgets"]
+    desktop.click("Agree and chat")
+    desktop.write("Message", "what is everyone doing?")
+    desktop.xdotool("key", "Return")
+    until(lambda: "what is everyone doing?" in str(heard))
+
+    def reply_copied():
+        desktop.xdotool("key", "shift+Tab", "ctrl+c", "Tab", "sleep", 0.1)
+        return desktop.state["clipboard"] == "All quiet!"
+
+    until(reply_copied)

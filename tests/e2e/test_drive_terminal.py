@@ -1,0 +1,56 @@
+"""`clippy drive` with no display."""
+
+import json
+
+from tests.kit.codex import escalate, say
+from tests.kit.home import CLIPPY
+from tests.kit.waiting import until
+
+
+def test_a_whole_session_on_a_terminal(home, codex, tmux):
+    home.start_daemon(**codex.env)
+    pane = tmux.open(["sh", "-c", f"{CLIPPY} drive codex; cat"], home.env, home.project)
+    pane.sees("billed like Codex")
+    pane.submit(codex.script(escalate("echo made | tee allowed"), say("Done.\n\x1b[2JReally.")))
+    pane.sees("Run this command?")
+    assert "terminal" not in pane.screen()
+    until(lambda: pane.press("a") or "Enter sends it" in pane.screen())
+    pane.press("Enter")
+    pane.sees("│ ‹U+001B›[2JReally.")
+    assert "✓ Running: echo made | tee allowed" in pane.screen()
+    assert "┆ made" not in pane.screen()
+    pane.press("C-o")
+    pane.sees("┆ made")
+
+    pane.submit(codex.script(escalate("touch never")))
+    pane.sees("Run this command?")
+    pane.press("q")
+    pane.sees("Ctrl+R shows the card")
+    pane.press("C-c")
+    pane.sees("Stopped.")
+    pane.press("C-d")
+    pane.sees("comes back to it")
+
+    assert home.ok("send", "my-app", codex.script(say("Still here."))) == "Delivered.\n"
+    home.item("review")
+    home.ok("drive", "--end", home.session().name)
+    home.ok("quit")
+    (listed,) = json.loads(home.ok("drive", "--list", "--json"))
+    assert (listed["title"], listed["running"]) == ("play script-0", False)
+    assert all(words in home.ok("drive", "--show", "My-App") for words in ("┆ made", "│ Still here."))
+    home.ok("drive", "--delete", listed["id"][:20])
+    assert home.ok("drive", "--list", "--json") == "[]\n"
+
+
+def test_a_bad_start_says_why_and_leaves_nothing(home, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['claude_agent_sdk'] = None")
+    for arguments, env, why in (
+        (["claude", "nowhere"], {}, "There is no folder"),
+        (["codex"], {}, "`codex` is not on Clippy's PATH"),
+        (["openclaw"], {}, "cannot be driven"),
+        (["claude"], {"PYTHONPATH": tmp_path}, "pip install 'clippy-buddy[drive]'"),
+        (["--resume", "../up"], {}, "not a driven session's id"),
+    ):
+        done = home.run("drive", *arguments, **env)
+        assert (done.returncode, why in done.stderr, done.stderr.count("\n")) == (1, True, 1), done.stderr
+    assert (home.client.is_running(), home.paths.drives.exists()) == (False, False)
