@@ -10,7 +10,8 @@ if command -v apt-get >/dev/null; then
   run='curl fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1 libxcb-cursor0
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0
     libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0'
-  test='chromium dbus dunst git nodejs openbox openssl picom procps strace tmux trayer weston xdotool xterm xvfb'
+  test='chromium dbus dunst git nodejs openbox openssh-client openssh-server openssl
+    picom procps strace tmux trayer weston xdotool xterm xvfb'
   terminals='kitty libgl1-mesa-dri'
 elif command -v dnf >/dev/null; then
   has() { rpm -q --whatprovides "$1" >/dev/null; }
@@ -18,14 +19,16 @@ elif command -v dnf >/dev/null; then
   python='python3 python3-pip'
   run='curl dbus-libs dejavu-sans-mono-fonts fontconfig glib2 libX11-xcb libglvnd-egl libglvnd-glx libxkbcommon-x11
     xcb-util-cursor xcb-util-keysyms xcb-util-wm'
-  test='chromium dbus-daemon dunst git nodejs openbox openssl picom procps-ng strace tmux trayer weston xdotool xterm xorg-x11-server-Xvfb'
+  test='chromium dbus-daemon dunst git nodejs openbox openssh-clients openssh-server openssl
+    picom procps-ng strace tmux trayer weston xdotool xterm xorg-x11-server-Xvfb'
   terminals='kitty mesa-dri-drivers'
 elif command -v pacman >/dev/null; then
   has() { pacman -T "$1" >/dev/null; }
   install='pacman -S --needed --noconfirm'
   python='python'
   run='curl dbus fontconfig glib2 libglvnd libxkbcommon-x11 ttf-dejavu xcb-util-cursor xcb-util-keysyms xcb-util-wm'
-  test='chromium dbus dunst git nodejs openbox openssl picom procps-ng strace tmux trayer weston xdotool xterm xorg-server-xvfb'
+  test='chromium dbus dunst git nodejs openbox openssh openssl
+    picom procps-ng strace tmux trayer weston xdotool xterm xorg-server-xvfb'
   terminals='kitty mesa'
 elif [ "$(uname)" = Darwin ]; then
   # Qt's wheel is complete here, and the tests that need an X server are skipped.

@@ -52,11 +52,18 @@ def describe(buddy):
     }
 
 
+def is_form(window):
+    return window.isVisible() and window.windowTitle() == "New agent"
+
+
 def describe_settings(window):
+    return describe_window(window) | {"page": window.title}
+
+
+def describe_window(window):
     controls = [each for each in window.findChildren(QWidget) if each.isVisible() and each.accessibleName()]
     return {
         "at": time.monotonic(),
-        "page": window.title,
         "box": box(window),
         "active": window.isActiveWindow(),
         "widgets": named(window),
@@ -87,6 +94,7 @@ def report(desktop):
         "menu": {name: item for menu in QApplication.topLevelWidgets() for name, item in menu_items(menu)},
         "key_events": len(KEY_EVENTS),
         "composited": desktop.platform.composited,
+        "form": next((describe_window(w) for w in QApplication.topLevelWidgets() if is_form(w)), None),
         "settings": (window := desktop.settings_window) and describe_settings(window),
     }
     draft = Path(HOME, "probe.tmp")

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 Version = tuple[int, ...]
@@ -11,8 +12,8 @@ Version = tuple[int, ...]
 USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local", "/opt/homebrew/bin")
 
 
-def find_program(name: str) -> str | None:
-    folders = [*os.get_exec_path(), *(str(Path(folder).expanduser()) for folder in USUAL_FOLDERS)]
+def find_program(name: str, environment: Mapping[str, str] | None = None) -> str | None:
+    folders = [*os.get_exec_path(environment), *(str(Path(folder).expanduser()) for folder in USUAL_FOLDERS)]
     return shutil.which(name, path=os.pathsep.join(folders))
 
 
@@ -24,5 +25,9 @@ def program_version(name: str) -> Version | None:
         done = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=15)
     except (OSError, subprocess.TimeoutExpired):
         return None
-    found = re.search(rb"(\d+)\.(\d+)\.(\d+)", done.stdout)
-    return tuple(map(int, found.groups())) if found and done.returncode == 0 else None
+    return version_in(done.stdout.decode(errors="replace")) if done.returncode == 0 else None
+
+
+def version_in(text: str) -> Version | None:
+    found = re.search(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", text)
+    return tuple(map(int, found.groups())) if found else None

@@ -84,11 +84,20 @@ def parser() -> ArgumentParser:
 
     focus = command("focus", "sessions:focus", "go to a session's pane and raise its window")
     send = command("send", "sessions:send", "give a session its next prompt")
-    for each in (focus, send):
+    attach = command("attach", "launch:attach", "open an agent that Clippy started, in this terminal")
+    for each in (focus, send, attach):
         each.add_argument(
             "session", type=_name, metavar="SESSION", help="its id or the start of it, project or pet name"
         )
     send.add_argument("text", type=_text, metavar="TEXT", help="put -- before a text that starts with a dash")
+
+    new = command("new", "launch:new", "start an agent in tmux, here or over SSH; it outlives Clippy")
+    new.add_argument("agent", type=str.lower, metavar="AGENT", help="claude or codex")
+    folder = new.add_argument("folder", type=_text, default="", metavar="[DIR]", help="default: here, or the host's ~")
+    folder.required = False  # with nargs="?", argparse would refuse it after an option
+    new.add_argument("--ssh", type=_name, metavar="HOST", help="user@host, or an alias")
+    new.add_argument("--prompt", type=_text, default="", metavar="TEXT", help="its first prompt")
+    flag(new, "--attach", "open it at once")
 
     command("settings", "settings:settings", "open the settings window")
     drive = command("drive", "drive:drive", "run an agent with no terminal of its own, and talk to it through Clippy")

@@ -15,7 +15,7 @@ from clippy.model.answers import Answer
 from clippy.model.errands import Errand, Outcome
 from clippy.model.findings import Finding
 from clippy.model.history import Day, Via
-from clippy.model.launches import Choices
+from clippy.model.launches import Choices, Launched, Order
 from clippy.model.revival import Revival
 from clippy.model.settings import KeyAction
 from clippy.model.setup import Connection, SetupOffer
@@ -136,6 +136,17 @@ class Client:
 
     def send_test_card(self, agent: str) -> str:
         return self._call("POST", "/test-card", str, agent, timeout=LONG_TIMEOUT_SECS)
+
+    def launch(self, order: Order) -> Launched:
+        return self._call("POST", "/launches", Launched, order, timeout=LONG_TIMEOUT_SECS)
+
+    def attach(self, session_id: str) -> None:
+        """In a new window of the person's terminal."""
+        self._call("POST", "/attach", object, session_id, timeout=LONG_TIMEOUT_SECS)
+
+    def notice_launch(self, launch_id: str) -> None:
+        """For a link's process, when it has written a new state."""
+        self._call("POST", "/launches/notice", object, launch_id)
 
     def launch_choices(self) -> Choices:
         return self._call("GET", "/launches/choices", Choices)

@@ -64,6 +64,9 @@ class Hearing:
                 self._note_dialog(record, event, sender.subagent, now)
             case events.DialogClosed(call):
                 board.close(self.inbox.of(session_id, lambda e: e.call == call), IN_TERMINAL)
+            case events.LinkChanged(_, title, detail):
+                board.close(self.inbox.of(session_id, lambda e: e.blocks_agent), Fate("lost with its link", Via.CLIPPY))
+                self._tell(record, Notice(title, detail), now)
             case events.Undelivered(why, words):
                 self.alert(session_id, Notice(f"Your words did not arrive: {why}", words, verbatim=True), now)
         record.move(event, by_subagent=bool(sender.subagent))
@@ -141,9 +144,21 @@ class Hearing:
         if sender.session_id not in records:
             records[sender.session_id] = Record(sender, pet_name(sender.session_id), now)
             take_seat(records[sender.session_id], records.values())
+            self._relieve_stand_in(records[sender.session_id], now)
         records[sender.session_id].hear(sender, now)
         self.board.touched.add(sender.session_id)
         return records[sender.session_id]
+
+    def _relieve_stand_in(self, record: Record, now: float) -> None:
+        """A launch is listed under its own id until its agent's first hook. To the person it is the same buddy."""
+        if (old := self.board.records.get(record.sender.launch)) and old is not record and not old.ended:
+            record.name, record.seat, record.turn = old.name, old.seat, old.turn
+            record.pinned, record.shown_at, record.place = old.pinned, old.shown_at, old.place
+            for news in self.inbox.of(old.sender.session_id, lambda e: not e.blocks_agent):
+                self.board.close([news], Fate("passed on to the session itself"))
+                moved = Entry(self.board.new_id(), record.sender.session_id, news.card, now, lasting=news.lasting)
+                self._open(moved, now)
+            self.board.drop(old.sender.session_id)
 
     def _inherit(self, record: Record) -> None:
         """`/clear` ends a session and starts another in the same process. To the person it is the same buddy."""

@@ -44,6 +44,8 @@ def activity_of(event: Event) -> str | None:
             return "done, your turn"
         case events.Failed():
             return "stopped by an error"
+        case events.LinkChanged(up):
+            return "reconnected" if up else "disconnected"
         case events.WentIdle():
             return "waiting for your input"
     return None
@@ -96,7 +98,8 @@ class Record:
         self.sender = replace(
             sender,
             subagent="",
-            folder=known.folder or sender.folder,  # agents `cd` about, but the project stays
+            # Agents `cd` about, but the project stays. On another machine, it is known only once the link is up.
+            folder=sender.folder if sender.host else known.folder or sender.folder,
             pid=sender.pid or known.pid,
             transcript=sender.transcript or known.transcript,
         )
@@ -114,6 +117,8 @@ class Record:
                 self.prompts += 1
                 if by_person:
                     self.prompt = text.strip().partition("\n")[0].strip()[:PROMPT_CHARS]
+            case events.LinkChanged(up):
+                self.state = State.IDLE if up else State.FAILED
             case events.Paused():
                 self.paused = True
             case events.ModelNamed(model, window) if not by_subagent:

@@ -25,7 +25,6 @@ from clippy.model.answers import Answer, Feedback, Terminal
 from clippy.model.errands import Outcome, Press
 from clippy.model.findings import Finding
 from clippy.model.history import Via
-from clippy.model.places import Place
 from clippy.model.settings import KeyAction
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Update
@@ -99,9 +98,13 @@ class ControlDoor:
             outcome = desk.answer(item_id, answer, now, via, device)
         if words:
             self.hub.spawn(self.courier.send(desk.sender(session_id), words, unwatched=True, afar=via is Via.WEB))
-        elif answer == Terminal() and self.errands.has_desktop and desk.places().get(session_id, Place()).app:
+        elif answer == Terminal() and self.errands.has_desktop and self._has_terminal(session_id):
             self.hub.spawn(self.guide.go_to(desk.sender(session_id), stay=False))
         return _json(outcome)
+
+    def _has_terminal(self, session_id: str) -> bool:
+        session = self.hub.snapshot().session(session_id)
+        return session is not None and bool(session.place.app or session.launch)
 
     async def focus(self, request: web.Request) -> web.Response:
         sender = self.hub.desk.sender(msgspec.json.decode(await request.read(), type=str))

@@ -12,6 +12,7 @@ from clippy.agents.protocol import Listener
 from clippy.core.identity import project_name
 from clippy.daemon.errands import Errands
 from clippy.daemon.hub import Hub
+from clippy.daemon.launcher import Launcher
 from clippy.daemon.pacer import News
 from clippy.describe.cards import questions
 from clippy.model import ClippyError
@@ -27,8 +28,8 @@ WHICH = "Which terminal is this session in?"
 
 
 class Guide:
-    def __init__(self, hub: Hub, listeners: Mapping[str, Listener], errands: Errands) -> None:
-        self.hub, self.listeners, self.errands = hub, listeners, errands
+    def __init__(self, hub: Hub, listeners: Mapping[str, Listener], errands: Errands, launcher: Launcher) -> None:
+        self.hub, self.listeners, self.errands, self.launcher = hub, listeners, errands, launcher
         self._chosen: dict[str, int] = {}
         self._asking: set[str] = set()
 
@@ -69,6 +70,9 @@ class Guide:
 
     async def bring_forward(self, sender: Sender) -> tuple[str, bool]:
         """The app's name, and whether both the pane and the window are surely the right ones."""
+        if sender.launch and await self.launcher.attach(sender):
+            await self.relocate(sender)
+            return "a new terminal", True
         pids = await self.terminals(sender)
         if not pids:
             raise ClippyError("No terminal is known for this session.")

@@ -32,6 +32,7 @@ class Hub:
         self.settings_problems: tuple[str, ...] = ()
         self.cast_edition = 0
         self.phone = Phone()
+        self.stamp: Callable[[Sender], Sender] = lambda sender: sender  # adds what the daemon knows of it
         self._holds: dict[str, asyncio.Future[Decision | None]] = {}
         self._followers: set[asyncio.Event] = set()
         self._receipts: dict[asyncio.Future[None], tuple[str, Callable[[str], bool]]] = {}
@@ -72,11 +73,12 @@ class Hub:
             self._settle()
 
     def report(self, sender: Sender, event: Event) -> None:
+        sender = self.stamp(sender)
         with self.changing(News.SESSION) as now:
             self.desk.report(sender, event, now)
         if isinstance(event, Prompted):
             for receipt, (session_id, fits) in list(self._receipts.items()):
-                if session_id == sender.session_id and not receipt.done() and fits(event.text):
+                if session_id in (sender.session_id, sender.launch) and not receipt.done() and fits(event.text):
                     receipt.set_result(None)
 
     def prompt_that(self, session_id: str, fits: Callable[[str], bool]) -> asyncio.Future[None]:
@@ -113,7 +115,7 @@ class Hub:
                     self.desk.withdraw(request_id)
 
         with self.changing(News.REQUEST) as now:
-            request_id = self.desk.ask(sender, request, now)
+            request_id = self.desk.ask(self.stamp(sender), request, now)
             decision = self._holds[request_id] = asyncio.get_running_loop().create_future()
         decision.add_done_callback(withdraw_if_cancelled)
         return decision

@@ -64,7 +64,8 @@ class Patrol:
             sightings = self.listeners[sender.agent].look(sender, dialogs)
         except Exception:  # one session's odd files must not end every other's holds
             logging.getLogger("clippy").debug("A session's files could not be read.", exc_info=True)
-        return _Finding(sender, time.monotonic(), self._is_alive(sender), git_branch(sender.folder), sightings)
+        branch = "" if sender.host else git_branch(sender.folder)
+        return _Finding(sender, time.monotonic(), self._is_alive(sender), branch, sightings)
 
     def _is_alive(self, sender: Sender) -> bool:
         if sender.pid is None:

@@ -24,6 +24,7 @@ from clippy.daemon.hub import Hub
 from clippy.daemon.journal import leave_terminal, set_debugging, start_journal
 from clippy.daemon.keeper import Keeper
 from clippy.daemon.launch_routes import launch_routes
+from clippy.daemon.launcher import LaunchAware, Launcher
 from clippy.daemon.lookout import Lookout
 from clippy.daemon.patrol import Patrol
 from clippy.daemon.phone_routes import phone_routes
@@ -72,11 +73,11 @@ async def _serve(paths: Paths, port: int, detached: bool) -> None:
     loop.set_default_executor(ThreadPoolExecutor(8))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(number, hub.stop)
-    listeners = {name: agent.listener(hub, paths) for name, agent in AGENTS.items()}
-    errands = Errands()
+    launcher = Launcher(hub, paths, errands := Errands())
+    listeners = {name: LaunchAware(agent.listener(hub, paths), launcher) for name, agent in AGENTS.items()}
     driving = Driving(hub, paths, errands)
     hook_door = HookDoor(listeners, driving.made)
-    guide = Guide(hub, listeners, errands)
+    guide = Guide(hub, listeners, errands, launcher)
     courier = Courier(hub, listeners, guide, errands, driving.prompt)
 
     steward = Steward(hub, paths.settings)
@@ -86,6 +87,7 @@ async def _serve(paths: Paths, port: int, detached: bool) -> None:
     historian = Historian(hub, paths)
     keeper, tenancy = Keeper(errands), Tenancy(hub)
     await historian.restore()
+    await launcher.restore()
 
     async with AsyncExitStack() as closing:
 
@@ -114,7 +116,7 @@ async def _serve(paths: Paths, port: int, detached: bool) -> None:
                 log.warning(port_finding.sentence)
         control = ControlDoor(hub, paths, port_finding, errands, guide, courier, historian, accountant).app()
         control.add_routes(settings_routes(steward, historian, errands, paths))
-        control.add_routes(launch_routes(hub, paths))
+        control.add_routes(launch_routes(launcher))
         control.add_routes(phone_routes(porter, herald, historian))
         control.add_routes(keeper.routes())
         control.add_routes(driving.routes())

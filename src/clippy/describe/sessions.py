@@ -7,7 +7,10 @@ from clippy.model.snapshot import Item, Session, Snapshot
 
 
 def who(session: Session) -> str:
-    parts = (session.project, session.agent_label, session.place.app, session.place.label, session.branch)
+    place = session.place
+    host = session.host and f"on {session.host}"
+    pane = "" if session.launch else place.label  # its tmux server holds nothing else
+    parts = (session.project, host, session.agent_label, place.app, pane, session.branch)
     return " · ".join(one_line(part, 40) for part in parts if part)
 
 

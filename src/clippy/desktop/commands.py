@@ -25,6 +25,13 @@ class Commands(QObject):
         super().__init__()
         self.link, self.client, self.presenter = link, link.client, presenter
         self.snapshot = Snapshot()
+        self._new_agent: Callable[[], None] | None = None
+
+    def new_agent(self) -> None:
+        from clippy.desktop.launch.opener import FormOpener
+
+        self._new_agent = self._new_agent or FormOpener(self).open
+        self._new_agent()
 
     def show(self, session_id: str, how: Literal["once", "keep", "perch"] = "once") -> None:
         self.presenter.seek(session_id)

@@ -9,7 +9,18 @@ from PySide6.QtGui import QGuiApplication
 from clippy.desktop.link import Link
 from clippy.desktop.platform.windows import Windows, sure_windows
 from clippy.model import ClippyError
-from clippy.model.errands import Copy, Errand, Look, OpenSettings, OpenTranscript, Outcome, Press, Raise, RunScript
+from clippy.model.errands import (
+    Copy,
+    Errand,
+    Look,
+    OpenSettings,
+    OpenTerminal,
+    OpenTranscript,
+    Outcome,
+    Press,
+    Raise,
+    RunScript,
+)
 from clippy.model.places import NoAccess, Presence
 from clippy.model.settings import KeyAction
 
@@ -45,6 +56,10 @@ class ErrandRunner(QObject):
                 work = partial(self.press, action)
             case OpenSettings():
                 work = self.settings_wanted.emit
+            case OpenTerminal(command):
+                from clippy.terminals.opening import open_terminal
+
+                work = partial(open_terminal, command)
             case Raise(place):
                 work, blocks = partial(self.windows.bring_forward, place), self.windows.raising_blocks
             case RunScript(source, arguments):

@@ -16,6 +16,7 @@ from clippy.desktop.buddy.casting import HIMSELF
 from clippy.desktop.buddy.look import Look
 from clippy.desktop.buddy.sprite import SCALES
 from clippy.desktop.commands import Commands
+from clippy.model.snapshot import Session
 
 SWITCHES = {
     "answer_permissions": "Permission requests",
@@ -32,6 +33,7 @@ def fill_tray_menu(menu: QMenu, commands: Commands, lacks_access: bool) -> None:
     _item(menu, "Show what is waiting", commands.summon, enabled=bool(commands.snapshot.items))
     menu.addSeparator()
     _add_sessions(menu, commands)
+    _item(menu, "New agent…", commands.new_agent)
     _item(menu, "New driven session…", lambda: commands.drives.open_form())
     menu.addSeparator()
     _item(menu, "Stats", partial(commands.presenter.open_panel, HIMSELF))
@@ -51,6 +53,7 @@ def fill_buddy_menu(
     _item(menu, "See what's waiting", see, enabled=bool(snapshot.items))
     _item(menu, "Stats", partial(presenter.open_panel, session_id))
     _item(menu, "Chat", partial(presenter.open_chat, session_id))
+    _add_attach(menu, commands, snapshot.session(session_id))
     outfits = _submenu(menu, "Buddy and size")
     for part, labels in ("character", cast.labels()), ("size", {size: size.upper() for size in SCALES}):
         group, within = QActionGroup(outfits), outfits
@@ -65,6 +68,7 @@ def fill_buddy_menu(
     if not has_tray:
         if snapshot.sessions:
             _add_sessions(_submenu(menu, "Sessions"), commands)
+        _item(menu, "New agent…", commands.new_agent)
         _item(menu, "New driven session…", lambda: commands.drives.open_form())
         _add_switches(menu, commands, lacks_access)
     _item(menu, "Settings…", commands.settings_wanted.emit)
@@ -94,6 +98,12 @@ def _add_sessions(menu: QMenu, commands: Commands) -> None:
             enabled=placed and not session.driven and commands.snapshot.settings.perch,
         )
         _item(own, "Open window", partial(commands.go_to, session.id), enabled=placed)
+        _add_attach(own, commands, session)
+
+
+def _add_attach(menu: QMenu, commands: Commands, session: Session | None) -> None:
+    if session and session.launch:
+        _item(menu, "Attach in Terminal", partial(commands.go_to, session.id))
 
 
 def _add_switches(menu: QMenu, commands: Commands, lacks_access: bool) -> None:

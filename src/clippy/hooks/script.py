@@ -17,6 +17,10 @@ def quoted(path: Path) -> str:
     return "'" + str(path).replace("'", "'\\''") + "'"
 
 
+def script_text() -> str:
+    return Path(__file__).with_name("hook.sh").read_text()
+
+
 def place_script(paths: Paths) -> None:
     _place(paths.hook_script)
 

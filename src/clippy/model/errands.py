@@ -42,6 +42,10 @@ class Press(_Task, frozen=True):
     action: KeyAction
 
 
+class OpenTerminal(_Task, frozen=True):
+    command: tuple[str, ...]
+
+
 class OpenSettings(_Task, frozen=True):
     pass
 
@@ -50,7 +54,7 @@ class OpenTranscript(_Task, frozen=True):
     drive_id: str
 
 
-Task = OpenSettings | OpenTranscript | Look | Raise | Copy | RunScript | Press
+Task = OpenTerminal | OpenSettings | OpenTranscript | Look | Raise | Copy | RunScript | Press
 
 
 class Errand(Frozen, frozen=True):

@@ -136,6 +136,14 @@ class Undelivered(Frozen, frozen=True):
     words: str
 
 
+class LinkChanged(Frozen, frozen=True):
+    """The link to the session's machine has dropped, or is back."""
+
+    up: bool
+    title: str
+    detail: str
+
+
 class SeenFailure(Frozen, frozen=True):
     """The agent's own files say that its turn died `seconds` ago."""
 
@@ -195,4 +203,5 @@ Event = (
     | DialogOpened
     | DialogClosed
     | Undelivered
+    | LinkChanged
 )

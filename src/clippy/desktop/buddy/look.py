@@ -41,5 +41,5 @@ def look_of(session: Session) -> Look:
         small_print=" · ".join(filter(None, (session.agent_label, one_line(session.context.model, 60)))),
         context_share=session.context.share,
         working=session.state is State.WORKING,
-        can_open=bool(session.place.app),
+        can_open=bool(session.place.app or session.launch),
     )

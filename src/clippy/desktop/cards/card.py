@@ -62,9 +62,10 @@ class ItemCard(Sheet):
         self.set_session(session)
 
     def set_session(self, session: Session) -> None:
-        self._go.set_label(f"go to {one_line(session.place.app, 24)} ↗")
-        self._go.setVisible(bool(session.place.app))
-        room = CARD_WIDTH - (self._go.sizeHint().width() + GAP if session.place.app else 0)
+        app, reachable = one_line(session.place.app, 24), bool(session.place.app or session.launch)
+        self._go.set_label(f"go to {app} ↗" if app else "attach a terminal ↗")
+        self._go.setVisible(reachable)
+        room = CARD_WIDTH - (self._go.sizeHint().width() + GAP if reachable else 0)
         self._who.say(elided(who(session), self._who.font(), CARD_WIDTH))
         self._prompt.say(elided(session.prompt and f"“{one_line(session.prompt)}”", self._prompt.font(), room))
 

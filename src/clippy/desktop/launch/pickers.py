@@ -73,6 +73,7 @@ class Suggesting(QWidget):
     """A line of text, with a row of chips that fill it in."""
 
     changed = Signal()
+    entered = Signal()
 
     def __init__(self, name: str, hint: str, theme: Theme) -> None:
         super().__init__()
@@ -83,6 +84,7 @@ class Suggesting(QWidget):
         self.box.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.box.textChanged.connect(self._mark)
         self.box.textChanged.connect(self.changed)
+        self.box.returnPressed.connect(self._enter)
         self._chips: dict[str, Button] = {}
         self._chip_row = QWidget()
         self._column, self._line = QVBoxLayout(self), row(self.box)
@@ -124,6 +126,10 @@ class Suggesting(QWidget):
             QWidget.setTabOrder(previous, previous := chip)
         self._completions.setStringList(list(labels))
         self._mark()
+
+    def _enter(self) -> None:
+        if not ((popup := self._completer.popup()) and popup.isVisible()):  # there, Enter only takes a completion
+            self.entered.emit()
 
     def _pick(self, text: str) -> None:
         self.box.setText(text)

@@ -1,0 +1,210 @@
+"""Minds one launch: stands in for its session until the first hook, tells of its prompts and its link, and tidies up.
+
+It reads the screen only while the agent is starting. After that it has no timer.
+"""
+
+import asyncio
+import re
+import socket
+import time
+from contextlib import AsyncExitStack, suppress
+
+from aiohttp import web
+from msgspec.structs import replace
+
+from clippy.agents.protocol import Ways
+from clippy.agents.registry import agent_named
+from clippy.daemon.hook_door import HookDoor
+from clippy.daemon.hub import Hub
+from clippy.daemon.turnstile import admit
+from clippy.launch import news, tmux
+from clippy.launch.far_listener import FarListener, own_id
+from clippy.launch.launches import Conversation, Launch, LinkState, Phase, starter_of
+from clippy.launch.prompts import Prompt, agent_prompt, ssh_prompt
+from clippy.model import ClippyError, events
+from clippy.model.events import Call, Event, Sender
+from clippy.model.launches import Launched
+
+QUICK_SECS, SLOW_SECS = 0.25, 2
+STEADY_SECS = 1  # an input box can flash by before a dialog
+STUCK_SECS = 10
+FIRST_NEWS_SECS = 45
+PROMPT = Call("a prompt of the launch")
+
+
+class Minder:
+    def __init__(self, hub: Hub, launch: Launch, *, awaited: bool) -> None:
+        self.hub, self.launch, self.plan = hub, launch, launch.plan()
+        self.starter, self.label = starter_of(self.plan.agent), agent_named(self.plan.agent).label
+        self.pid: int | None = None
+        self.far: FarListener | None = None
+        self._first_news: asyncio.Future[Launched] = asyncio.get_running_loop().create_future()
+        self._link = LinkState() if awaited else launch.link()
+        self._starting, self._prompt = True, Prompt("", ())
+        self._screen, self._screen_since, self._box_since = "", time.monotonic(), 0.0
+        self._minded_since, self._conversation = time.monotonic(), launch.conversation()
+        self._latest = ""  # the session that was last in its terminal
+        self._closing, self._wake = AsyncExitStack(), asyncio.Event()
+        if not awaited:
+            self._first_news.cancel()
+
+    @property
+    def stand_in(self) -> Sender:
+        plan, key, folder = self.plan, self.launch.id, self._link.folder or self.plan.folder
+        return Sender(key, plan.agent, self.label, folder, self.pid, takes_prompts=True, launch=key, host=plan.host)
+
+    async def open(self) -> None:
+        self.pid = await asyncio.to_thread(tmux.pane_pid, self.launch)
+        if self.plan.host and self.pid:
+            self.far = FarListener(self.hub, self.launch, self.stand_in, self._senders())
+            self._closing.callback(self.far.close)
+            await self._open_door(self.far)
+        if self.pid and not self._senders():
+            self.hub.report(self.stand_in, events.Interrupted("starting…"))
+        if self._link.phase is Phase.DOWN:
+            self._tell(news.disconnected(self.plan, self.label))
+
+    async def _open_door(self, listener: FarListener) -> None:
+        door = HookDoor({self.plan.agent: listener}).app(f"link {self.launch.id}")
+        runner = web.AppRunner(door, handler_cancellation=True, access_log=None, shutdown_timeout=1)
+        await runner.setup()
+        self._closing.push_async_callback(runner.cleanup)
+        (path := self.launch.socket("hook")).unlink(missing_ok=True)
+        listening = self._closing.enter_context(socket.create_server(str(path), family=socket.AF_UNIX))
+        path.chmod(0o600)
+        if runner.server:  # only a few callers at once, so that a link cannot crowd out this machine's holds
+            self._closing.callback(self.hub.spawn(admit(listening, runner.server, holds=0)).cancel)
+
+    async def run(self) -> None:
+        async with self._closing:
+            with self.hub.following() as self._wake:
+                while self.pid and not self.hub.stopping.is_set():
+                    self._wake.clear()
+                    self._note_sessions()
+                    if self._is_settled:
+                        await self._wake.wait()
+                    elif await self._look():
+                        await asyncio.sleep(QUICK_SECS if self._unchanged_secs < STUCK_SECS else SLOW_SECS)
+                    else:
+                        break
+        if not self.hub.stopping.is_set():
+            await self._end()
+
+    async def first_news(self) -> Launched:
+        await asyncio.wait([self._first_news], timeout=FIRST_NEWS_SECS)
+        self._give_news("It is still starting")
+        return self._first_news.result()
+
+    def notice_link(self) -> None:
+        """The link's process waits for this, so that the news comes before the agent's next hook."""
+        before, self._link = self._link, self.launch.link()
+        if self._link.phase is Phase.DOWN and before.phase is not Phase.DOWN:
+            self._tell(news.disconnected(self.plan, self.label))
+        elif self.far and self._link.connections > max(before.connections, 1):
+            if not self._link.resumed:
+                self.hub.report(self.stand_in, events.Heard())
+                self.far.end_sessions()
+            self._tell(news.reconnected(self.plan, self.label, self._link))
+        self._starting, self._box_since = True, 0
+        self._wake.set()
+
+    def ways(self, sender: Sender) -> Ways:
+        if self.far and self._link.phase is not Phase.UP:
+            return Ways(why_none=f"{self.plan.host} is not connected")
+        queue = self.far.ways(sender).queue if self.far and sender.session_id != self.launch.id else None
+        in_terminal = sender.session_id == self._latest
+        return Ways(queue, self.starter.keyboard if in_terminal else None, why_none="its terminal has moved on")
+
+    @property
+    def _is_settled(self) -> bool:
+        return not self._starting and bool(self._senders())
+
+    @property
+    def _unchanged_secs(self) -> float:
+        return time.monotonic() - self._screen_since
+
+    def _senders(self) -> list[Sender]:
+        return [sender for sender in self.hub.desk.senders() if sender.launch == self.launch.id]
+
+    def _tell(self, event: Event) -> None:
+        for sender in self._senders()[-1:]:
+            self.hub.report(self.stand_in if sender.session_id == self.launch.id else sender, event)
+
+    def _note_sessions(self) -> None:
+        for sender in self._senders()[-1:]:
+            self._latest, own = sender.session_id, own_id(sender)
+            # Only a conversation with a prompt in it can be resumed, and its id must not pass for an option.
+            resumable = self.hub.desk.board.records[sender.session_id].prompts and re.fullmatch(r"\w[\w-]{0,99}", own)
+            if own not in (self._conversation, self.launch.id) and (resumable or self._conversation):
+                self._conversation, self.plan = own if resumable else "", replace(self.plan, prompt="")
+                with suppress(OSError):
+                    self.launch.write("conversation", Conversation(id=self._conversation))
+                    self.launch.write("plan", self.plan)
+
+    async def _look(self) -> bool:
+        """False once it has ended."""
+        screen = await asyncio.to_thread(tmux.screen, self.launch)
+        if not screen and not await asyncio.to_thread(tmux.pane_pid, self.launch):
+            return False
+        if screen != self._screen:
+            self._screen, self._screen_since = screen, time.monotonic()
+        if not self._senders():  # it is on its way out, or between two conversations
+            if self._unchanged_secs > STUCK_SECS:
+                self._starting = True
+                self.hub.report(self.stand_in, events.Interrupted("starting…"))
+        elif self.far and self._link.phase is not Phase.UP:
+            self._show(None if self._link.phase is Phase.ENDED else ssh_prompt(screen))
+        elif self._has_begun or not self.starter.keyboard.why_not_on_screen(screen, True):
+            self._show(None)
+            self._box_since = self._box_since or time.monotonic()
+            if time.monotonic() - self._box_since >= STEADY_SECS:
+                self._settle()
+        else:
+            self._box_since = 0
+            self._show(agent_prompt(self.starter, screen, stuck=self._unchanged_secs > STUCK_SECS))
+        return True
+
+    @property
+    def _has_begun(self) -> bool:
+        """Its hooks tell of work or of a request, and so of any dialog from here on."""
+        desk = self.hub.desk
+        record = desk.board.records.get(self._latest)
+        is_fresh = record is not None and record.heard_at > self._minded_since  # and not from before a restart
+        return is_fresh and not self._prompt.title and not desk.is_at_rest(self._latest)
+
+    def _settle(self) -> None:
+        self._starting = False
+        if self._latest == self.launch.id:
+            self._tell(events.Interrupted("ready"))
+        self._give_news("It is running")
+
+    def _show(self, prompt: Prompt | None) -> None:
+        if (title := prompt.title if prompt else "") == self._prompt.title:
+            return
+        self._tell(events.DialogClosed(PROMPT))
+        self._prompt = prompt or Prompt("", ())
+        if prompt:
+            self._tell(events.DialogOpened(title, news.only_a_terminal(self.launch, prompt), PROMPT))
+            self._give_news(title, needs_terminal=True)
+
+    def _give_news(self, text: str, *, needs_terminal: bool = False) -> None:
+        if not self._first_news.done():
+            self._first_news.set_result(Launched(self.launch.id, text, needs_terminal))
+
+    async def _end(self) -> None:
+        fault = await asyncio.to_thread(news.fault, self.launch, self.label)
+        awaited = not self._first_news.done()
+        if fault and not awaited and not self._latest:  # it ended while Clippy was not running
+            self._latest = self.launch.id
+            self.hub.report(self.stand_in, events.Heard())
+        for sender in self._senders():
+            self.hub.report(sender, events.Ended())
+        if fault and not awaited:
+            self.hub.alert(self._latest, news.ended(self.plan, fault))
+        for _ in range(20):  # its server follows it, unless the person has opened other windows there
+            if not self.launch.is_running():
+                self.launch.remove()
+                break
+            await asyncio.sleep(0.1)
+        if awaited and not self._first_news.done():
+            self._first_news.set_exception(ClippyError(fault.line if fault else f"{self.label} ended at once."))

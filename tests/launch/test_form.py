@@ -1,0 +1,76 @@
+"""New agent and attaching on the desktop, with real input."""
+
+from contextlib import suppress
+
+from tests.kit.claude import use
+from tests.kit.settings import SettingsWindow
+from tests.kit.sshd import script
+from tests.kit.waiting import until
+from tests.launch.test_over_ssh import IDLE_AGENT
+
+
+class Form(SettingsWindow):
+    def __init__(self, screen):
+        self.screen = screen
+        until(self._open_menu, 40)
+        screen.choose("New agent")
+        self.wait(lambda window: window["active"])
+
+    def _open_menu(self):
+        with suppress(AssertionError):  # he may have hopped from under the pointer
+            self.screen.touch("click", 3)
+            return self.screen.wait(lambda state: state["menu"], 2)
+        return None
+
+    def wait(self, check):
+        return self.screen.wait(lambda state: state["form"] and check(state["form"]))
+
+    def write(self, name, words, *keys):
+        self.click(name)
+        self.wait(lambda window: window["focus"] == name)
+        self.screen.xdotool("key", "ctrl+a", "type", words)
+        for key in keys:
+            self.screen.xdotool("key", key)
+
+
+def test_the_form_starts_an_agent_whose_card_attaches_a_terminal(home, screen, launches, claude):
+    home.configure("stay_quiet = false")
+    screen.start_clippy(**claude.env, TERMINAL="xterm")
+    form = Form(screen)
+    form.wait(lambda window: window["says"]["Codex"] == "not found here" and "Claude Code" in window["checked"])
+    form.write("First prompt", claude.script([use("Bash", command="touch made")]))
+    form.write("Folder", "~/nowhere", "Return")
+    form.read("nowhere is not a folder")
+    form.write("Folder", "~/my-", "Down", "Return")
+    form.click("Start")
+    screen.wait(lambda state: not state["form"])
+
+    screen.find("Allow")
+    screen.click("attach a terminal ↗")
+    screen.find("go to xterm ↗")
+    screen.click("Allow")
+    until((home.project / "made").exists)
+
+    pane = launches.pane(home.session().launch)
+    pane.tmux.run("detach-client", "-s", "clippy")
+    until(lambda: not pane.tmux.run("list-clients"))
+    until(form._open_menu)
+    screen.choose("Attach in Terminal")
+    until(lambda: pane.tmux.run("list-clients"))
+
+    Form(screen).wait(lambda window: "my-app" in window["checked"])
+    screen.xdotool("key", "Escape")
+    screen.wait(lambda state: not state["form"])
+
+
+def test_the_form_offers_the_hosts_of_the_ssh_config(home, screen, box, launches):
+    script(box.home.bin / "claude", IDLE_AGENT)
+    screen.start_clippy()
+    form = Form(screen)
+    form.click("Over SSH")
+    form.click("Start")
+    form.read("Say which host")
+    form.click("box")
+    form.write("Folder", "my-app", "Return")
+    screen.wait(lambda state: not state["form"])
+    assert launches.session(host="box", activity="ready", visible=True).project == "my-app"

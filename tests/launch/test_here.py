@@ -1,0 +1,141 @@
+"""`clippy new` and `clippy attach`, with real tmux and the real agents."""
+
+import json
+import shutil
+import time
+
+import pytest
+
+from tests.kit import codex as codex_kit
+from tests.kit.claude import say, use
+from tests.kit.home import CLIPPY
+from tests.kit.launches import trust_hooks
+from tests.kit.sshd import script
+from tests.kit.tmux import alive
+from tests.kit.waiting import until
+
+
+def test_claude_is_started_answered_and_prompted_and_survives_quit(home, daemon, launches, claude, tmux):
+    pane = launches.new(
+        "claude", "my-app", "--prompt", claude.script([use("Bash", command="touch made")]), **claude.env
+    )
+    approval = home.item("approval")
+    before = home.session()
+    assert (before.launch, before.project, len(home.items())) == (pane.id, "my-app", 1)
+    home.ok("answer", approval.id, "allow")
+    home.item("review")
+    assert (home.project / "made").exists()
+
+    home.ok("quit")
+    terminal = tmux.open([CLIPPY, "attach", "my-app"], home.env, home.root)
+    terminal.sees("Ctrl-b d leaves it running")
+    terminal.sees("All done.")
+    home.start_daemon()
+    assert (home.session().id, home.session().name, home.session().launch) == (before.id, before.name, pane.id)
+    assert "Delivered" in home.ok("send", pane.id, claude.script([say("Still here.")]))
+    assert home.item("review").card.detail == "Still here."
+
+    pane.submit("/exit")
+    until(lambda: not launches.leftovers() and not home.client.snapshot().sessions)
+
+
+def test_folder_trust_is_left_to_the_person_and_an_odd_folder_and_prompt_stay_data(home, daemon, launches, install):
+    claude = install("claude", home)
+    folder = home.root / '-it\'s "$(touch ran)" #{host} ;'
+    folder.mkdir()
+    pane = launches.new("claude", "--prompt=mcp", "--", folder.name, **claude.env)
+    assert "It asks whether you trust this folder" in launches.output and "clippy attach" in launches.output
+    notice, stand_in = launches.titled("trust this folder"), home.session()
+    assert (stand_in.state, stand_in.project) == ("waiting", folder.name)
+    assert "Not sent" in home.run("send", pane.id, "yes").stderr
+    assert notice in home.items() and "Trust this folder?" in pane.screen()
+
+    until(lambda: "❯ Yes" in pane.screen() or pane.press("Down") or time.sleep(0.3))
+    pane.answer_yes()
+    home.item("review")
+    assert (home.session().name, home.session().prompt) == (stand_in.name, "mcp")
+    assert not any("trust" in item.card.title for item in home.items())
+    assert not list(home.root.rglob("ran")) and "hooks" not in json.loads(home.settings_json.read_text())
+
+
+def test_codex_asks_for_hook_trust_once_and_takes_a_prompt_before_it_has_a_session(home, daemon, launches, install):
+    codex = install("codex", home)
+    home.watch()
+    pane = launches.new("codex", home.project, **codex.env)
+    launches.titled("trust Clippy's hooks")
+    trust_hooks(pane)
+    stand_in = launches.session(activity="ready")
+    assert "Delivered" in home.ok("send", "my-app", codex.script(codex_kit.escalate("touch made")))
+    home.ok("answer", home.item("approval").id, "allow")
+    home.item("review")
+    assert (home.project / "made").exists() and not (codex.folder / "hooks.json").exists()
+    assert home.session().name == stand_in.name and home.session().id != stand_in.id
+
+    second = launches.new("codex", home.project, "--prompt", "!touch ran", **codex.env)
+    assert "It is running" in launches.output
+    launches.session(launch=second.id, state="done")
+    assert "!touch ran" in codex.heard() and not (home.project / "ran").exists()
+
+
+def test_codex_with_installed_hooks_is_not_given_them_twice(home, daemon, launches, codex):
+    pane = launches.new("codex", home.project, **codex.env)
+    assert not [word for word in pane.process.children()[0].cmdline() if "hooks." in word]
+
+
+def test_a_sign_in_is_told_of(home, daemon, launches, install):
+    codex = install("codex", home)
+    config = codex.folder / "config.toml"
+    config.write_text(config.read_text().replace('env_key = "DUMMY_KEY"', "requires_openai_auth = true"))
+    launches.new("codex", home.project, **codex.env)
+    assert "clippy attach" in launches.titled("sign in").card.detail
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["claude", "nowhere"], "nowhere is not a folder"),
+        (["codex"], "`codex` is not on the PATH"),
+        (["openclaw"], "choose from claude, codex"),
+        (["claude"], "Claude Code ended with an error: bad config"),
+        (["claude", "--ssh=-oProxyCommand=touch ran"], "is not a host"),
+        (["claude", "--ssh", "it's a host"], "is not a host"),
+        (["claude", "--prompt", "x" * 30_001], "over 30,000 characters"),
+    ],
+)
+def test_a_launch_that_cannot_work_says_why_and_leaves_nothing(home, daemon, launches, arguments, cause):
+    script(home.bin / "claude", "echo bad config; exit 3")
+    done = home.run("new", *arguments, PATH=f"{home.bin}:/bin")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and cause in done.stderr
+    assert not launches.leftovers() and not home.client.snapshot().sessions and not home.paths.recents.exists()
+
+
+def test_without_tmux_the_error_says_how_to_get_it(home, daemon, launches):
+    if shutil.which("tmux", path="/opt/homebrew/bin"):
+        pytest.skip("Clippy always looks in Homebrew's folder")
+    assert "tmux is not installed" in home.run("new", "claude", PATH=home.bin).stderr
+    assert not launches.leftovers()
+
+
+def test_an_agent_that_died_while_clippy_was_away_is_told_of_with_its_prompt(home, daemon, launches):
+    script(home.bin / "claude", '[ "$1" = --version ] && exit; echo Select login method; read _; echo no luck; exit 1')
+    pane = launches.new("claude", "--prompt", "my long words")
+    home.ok("quit")
+    pane.press("Enter")
+    until(lambda: not alive(pane.process))
+    home.start_daemon()
+    detail = launches.titled("ended with an error").card.detail
+    assert "no luck" in detail and "my long words" in detail
+    until(lambda: not launches.leftovers())
+
+
+def test_a_prompt_that_opened_while_clippy_was_away_is_told_of(home, daemon, launches, codex):
+    home.watch()
+    pane = launches.new("codex", "my-app", "--prompt", codex.script(codex_kit.escalate("touch made")), **codex.env)
+    trust_hooks(pane)
+    home.item("approval")
+    home.ok("quit")
+    home.start_daemon()
+    assert "touch made" in launches.titled("waiting in its terminal").card.detail
+    pane.answer_yes()
+    home.item("review")
+    until(lambda: len(home.items()) == 1)

@@ -1,0 +1,183 @@
+"""Agents on other machines: a real sshd, the real agents, and a scripted model."""
+
+import json
+import signal
+
+import psutil
+import pytest
+
+from tests.kit import codex as codex_kit
+from tests.kit.claude import say, use
+from tests.kit.home import reply_of
+from tests.kit.launches import trust_hooks
+from tests.kit.payloads import bash, captured
+from tests.kit.sshd import script
+from tests.kit.tmux import alive
+from tests.kit.waiting import until
+
+RULE = "─" * 9
+IDLE_AGENT = f'[ "$1" = --version ] && exit; printf "{RULE}\\n❯ \\n{RULE}\\n"; read _'
+
+
+def touch(name):
+    return [use("Bash", command=f"touch {name}")]
+
+
+def test_a_remote_approval_then_a_link_killed_mid_hold_then_quit(home, daemon, box, launches, install):
+    claude, project = install("claude", box), box.home.project
+    settings = box.home.settings_json.read_bytes()
+    pane = launches.new("claude", "~/my-app", "--ssh", "box", "--prompt", claude.script(touch("first")))
+    home.ok("answer", home.item("approval").id, "allow")
+    assert home.item("review").card.detail == "All done." and (project / "first").exists()
+    assert "my-app · on box · Claude Code" in home.ok("status")
+    until(lambda: home.session().context.used == 100)
+    session = home.session()
+    assert box.logins() == 1
+
+    home.ok("send", "my-app", claude.script(touch("second")))
+    held, (old_camp,) = home.item("approval"), box.camps()
+    agents = [each for each in box.family() if each.name() == "claude"]
+    box.go_down()
+    assert "no decision" in launches.titled("Disconnected from box").card.detail
+    assert home.session().activity == "disconnected"
+    assert "Too late" in home.run("answer", held.id, "allow").stderr
+    assert "box is not connected" in home.run("send", "my-app", "hello").stderr
+    pane.sees("Trying again in 2 s")
+    assert agents and (old_camp / "run/hook.sock").exists()
+
+    box.start()
+    assert "Claude Code ended with the link" in launches.titled("Reconnected to box").card.detail
+    assert not old_camp.exists() and not any(map(alive, agents))
+    launches.session(id=session.id, activity="ready")
+
+    home.ok("quit")
+    pane.submit(claude.script([say("Nobody listens.")]))
+    pane.sees("● Nobody listens.")
+    assert ".hook" not in pane.screen()
+    home.start_daemon()
+    home.ok("send", "my-app", claude.script(touch("third")))
+    home.ok("answer", home.item("approval").id, "allow")
+    home.item("review")
+    assert "touch first" in json.dumps(claude.requests[-1]) and home.session().id == session.id
+    assert sorted(each.name for each in project.iterdir()) == ["first", "third"]
+
+    pane.submit("/exit")
+    until(lambda: not launches.leftovers())
+    assert not box.camps() and not home.items() and box.home.settings_json.read_bytes() == settings
+
+
+def test_two_links_at_once_each_get_their_own_answer(home, daemon, box, machines, launches, install):
+    other = machines("other")
+    claude, codex = install("claude", box), install("codex", other)
+    home.watch()
+    (box.home.project / "notes").write_text("old words\n")
+    write = [use("Read", file_path=str(box.home.project / "notes"))], [use("Write", file_path="notes", content="new\n")]
+    launches.new("claude", "my-app", "--ssh", "box", "--prompt", claude.script(*write, [say("Left alone.")]))
+    edit = launches.titled("Write notes?")
+    assert "-old words\n+new" in edit.card.detail
+    pane = launches.new("codex", other.home.project, "--ssh", "other", "--prompt", "hello")
+    launches.titled("trust Clippy's hooks")
+    trust_hooks(pane)
+    session = launches.session(host="other", state="done")
+    assert "own queue" in home.ok("send", session.id, codex.script(codex_kit.escalate("touch made")))
+    home.ok("answer", launches.titled("Run this command?").id, "allow")
+    until((other.home.project / "made").exists)
+    assert edit.id in [item.id for item in home.items()]
+    home.ok("answer", edit.id, "deny", "--message", "not that one")
+    until(lambda: "not that one" in claude.tool_results())
+    until(lambda: launches.session(host="other", state="done").context.used == 10)
+
+    psutil.Process(other.connections()[-1].pid).kill()
+    assert "same conversation" in launches.titled("Reconnected to other").card.detail
+    pane.sees("touch made")
+    home.ok("send", session.id, codex.script(codex_kit.say("Back again.")))
+    until(lambda: any(item.card.detail == "Back again." for item in home.items()))
+    assert (box.logins(), other.logins()) == (1, 2)
+
+
+def test_a_silent_link_is_noticed_and_the_agent_left_behind_is_ended(home, daemon, box, launches):
+    script(box.home.bin / "claude", IDLE_AGENT)
+    pane = launches.new("claude", "--ssh", "box")
+    (agent,) = [each for each in box.family() if each.name() == "claude"]
+    for connection in box.connections():
+        connection.send_signal(signal.SIGSTOP)
+    assert "new conversation" in launches.titled("Reconnected", 60).card.detail
+    assert not alive(agent) and len(box.camps()) == 1
+    pane.tmux.close()
+    until(lambda: not box.camps())
+
+
+def test_a_remote_event_stays_apart_from_this_machine(home, daemon, box, launches):
+    script(box.home.bin / "claude", IDLE_AGENT)
+    (box.home.root / "-it's $(touch ran) x").mkdir()
+    pane = launches.new("claude", "--ssh", "box", "--", "-it's $(touch ran) x")
+    (camp,) = box.camps()
+    assert camp.stat().st_mode & 0o77 == 0 and not list(home.root.rglob("ran"))
+    local_hook, local = home.ask(bash("ls"))
+
+    def far_hook(payload):
+        command = ["sh", camp / "hook.sh", "claude", payload["hook_event_name"], str(daemon.pid)]
+        (source := home.root / "payload").write_text(json.dumps(payload))
+        with source.open() as stdin:
+            return home.spawn(command, stdin=stdin)
+
+    transcript = box.home.root / "elsewhere/s.jsonl"
+    assert reply_of(far_hook(captured("Stop", transcript_path=str(transcript), cwd=str(home.project)))) is None
+    far = launches.session(id=f"{local.session_id}@{pane.id}", state="done")
+    assert (far.project, far.host) == ("-it's $(touch ran) x", "box")
+    traces = [json.loads(file.read_text())["trace"]["sender"] for file in until(lambda: roster(home, far.id))]
+    assert [(each["pid"], each["transcript"]) for each in traces] == [(pane.process.pid, "")]
+    assert reply_of(far_hook(captured("SessionEnd-prompt_input_exit"))) is None
+    assert [item.id for item in home.items()] == [local.id] and local_hook.poll() is None
+
+    answer = ["curl", "-qs", "--unix-socket", camp / "run/hook.sock", "-d", '{"answer": "allow"}']
+    assert "404" in home.spawn([*answer, f"http://localhost/items/{local.id}/answer"]).communicate()[0]
+
+
+def roster(home, session_id):
+    return [file for file in home.paths.roster.glob("*") if session_id in file.read_text()]
+
+
+def test_a_jump_host_is_gone_through(home, daemon, box, machines, launches):
+    script(box.home.bin / "claude", IDLE_AGENT)
+    gate = machines("gate")
+    config = home.root / ".ssh/config"
+    config.write_text("Host box\n  ProxyJump gate\nHost gate\n  ControlPath none\n" + config.read_text())
+    launches.new("claude", "--ssh", "box")
+    assert "It is running" in launches.output and (gate.logins(), box.logins()) == (1, 1)
+
+
+def test_a_host_key_and_a_passphrase_are_left_to_the_person(home, daemon, box, launches):
+    script(box.home.bin / "claude", IDLE_AGENT)
+    box.known_hosts.unlink()
+    box.make_key("client", "open sesame")
+    pane = launches.new("claude", "--ssh", "box")
+    assert "SHA256:" in launches.titled("trust this host's key").card.detail and not box.known_hosts.exists()
+    pane.press("yes", "Enter")
+    launches.titled("passphrase")
+    pane.press("open sesame", "Enter")
+    launches.session(activity="ready", project="box")
+    assert not home.items()
+
+
+@pytest.mark.parametrize("fault", ["folder", "agent", "key", "down", "forwarding"])
+def test_a_link_that_cannot_work_says_why_and_leaves_nothing_on_either_side(home, daemon, box, launches, fault):
+    if fault != "agent":
+        script(box.home.bin / "claude", IDLE_AGENT)
+    if fault == "key":
+        (box.keys / "client.pub").write_text("")
+    if fault in ("down", "forwarding"):
+        box.go_down()
+    if fault == "forwarding":
+        box.config.write_text(box.config.read_text() + "AllowStreamLocalForwarding no\n")
+        box.start()
+    done = home.run("new", "claude", "nowhere" if fault == "folder" else "my-app", "--ssh", "box")
+    cause = {
+        "folder": "'nowhere' is not a folder on box",
+        "agent": "`claude` is not on the PATH of a login shell on box",
+        "key": "Permission denied",
+        "down": "Connection refused",
+        "forwarding": "AllowStreamLocalForwarding",
+    }[fault]
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and cause in done.stderr
+    assert not launches.leftovers() and not box.camps() and not home.client.snapshot().sessions
