@@ -58,6 +58,7 @@ REFUSED = {
     "twice": (zipped(PET | {"PET.JSON": b"{}"}), "twice"),
     "file and folder": (zipped(PET | {"pet.json/x": b""}), "damaged"),
     "files": (zipped(PET | {f"{number}.txt": b"" for number in range(500)}), "500 files"),
+    "depth": (zipped(PET | {"a/" * 1500 + "x": b""}), "16 folders"),
     "a long list": (zipped({f"{number:0200}": b"" for number in range(5000)}), "500 files"),
     "one file's bytes": (claiming(2**31), "100 MiB"),
     "all bytes": (claiming(90 * 2**20, PET | {"extra": b""}), "200 MiB"),

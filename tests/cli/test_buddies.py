@@ -11,6 +11,7 @@ from clippy.cli import buddy_arguments
 from clippy.model.snapshot import Pose
 from tests.kit import packs
 from tests.kit.home import CLIPPY
+from tests.kit.waiting import until
 
 NORI = "/pets/nori-openpets/nori.zip"
 
@@ -61,6 +62,14 @@ def test_flags_lay_out_a_sheet(home, paths):
 def test_a_mistake_gets_one_line(home, catalog, arguments, status, reason):
     done = home.run("buddies", *arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n"), reason in done.stderr) == (status, "", 1, True)
+
+
+def test_a_slow_page_does_not_hold_up_ctrl_c(home, catalog):
+    catalog.faults[page := "/pets/catalog.v3/search-page-001.json"] = "slow"
+    search = home.spawn([CLIPPY, "buddies", "search", "nori"])
+    until(lambda: page in catalog.requests)
+    search.send_signal(signal.SIGINT)
+    assert search.wait(10) == 130
 
 
 def test_a_terminal_sees_progress_and_an_interrupted_download_leaves_nothing(home, catalog):

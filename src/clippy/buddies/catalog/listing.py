@@ -4,9 +4,9 @@ import hashlib
 import io
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 from typing import Annotated, NamedTuple, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -23,7 +23,7 @@ from clippy.store.paths import Paths
 T = TypeVar("T")
 PET_ID = r"[a-z0-9][a-z0-9_-]{0,63}"
 PetId = Annotated[str, Meta(pattern=rf"\A{PET_ID}\Z")]
-FRESH_SECS, DOCUMENT_SECS = 3600, 30
+FRESH_SECS, DOCUMENT_SECS, READERS = 3600, 30, 4
 MOST_BYTES, MOST_PAGES, MOST_THUMBNAILS = 2 * 2**20, 500, 600
 
 
@@ -154,13 +154,19 @@ class Catalog:
         return ""
 
     def _documents(self, urls: Sequence[str]) -> list[_Page | None]:
-        def read(url: str) -> _Page | None:
-            with suppress(ClippyError):
-                return self._document(url, _Page)
-            return None
+        def read(first: int) -> None:
+            for number in range(first, len(urls), READERS):
+                with suppress(ClippyError):
+                    pages[number] = self._document(urls[number], _Page)
 
-        with ThreadPoolExecutor(4) as pool:
-            return list(pool.map(read, urls))
+        # Not a pool, whose threads would make quitting wait for a slow reply.
+        pages: list[_Page | None] = [None] * len(urls)
+        readers = [Thread(target=read, args=[first], daemon=True) for first in range(READERS)]
+        for reader in readers:
+            reader.start()
+        for reader in readers:
+            reader.join()
+        return pages
 
     def _document(self, url: str, shape: type[T]) -> T:
         file, kept = self._file_of(url := self._ours(url) or url), None

@@ -94,6 +94,5 @@ def fill_cache(job: Job) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(5)
     for each in msgspec.json.decode(sys.stdin.buffer.read(), type=list[Job]):
         fill_cache(each)

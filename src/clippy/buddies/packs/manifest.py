@@ -11,7 +11,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from clippy.buddies.character import Facing
-from clippy.buddies.packs import MIB, MOST_FILE_BYTES, MOST_MANIFEST_BYTES, BadPack
+from clippy.buddies.packs import MIB, MOST_DEPTH, MOST_FILE_BYTES, MOST_MANIFEST_BYTES, BadPack
 from clippy.describe.text import one_line
 from clippy.model import Frozen
 from clippy.model.snapshot import Pose
@@ -89,6 +89,8 @@ def parts_of(name: str) -> list[str]:
     parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
     if ".." in parts or "\0" in name or re.match(r"[/\\]|[A-Za-z]:", name):
         raise BadPack(f"The path {name!r:.80} leaves the pack's folder: a pack may only name files inside it.")
+    if len(parts) > MOST_DEPTH:
+        raise BadPack(f"The path {name!r:.80} is over the limit of {MOST_DEPTH} folders deep: flatten it.")
     return parts
 
 
