@@ -1,6 +1,9 @@
 """Generated packs of every shape, checked frame by frame."""
 
+import io
 import json
+from base64 import b64decode
+from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
@@ -78,6 +81,13 @@ def test_a_pet_plays_only_what_each_row_draws(paths, frames, options):
     for pose, number in PET_ROWS.items():
         assert played("miso", Pose(pose)) == row(number, frames[number] if number else min(6, frames[0]))
     assert [len(clip.cells) for clip in cast.pack("miso").rows] == list(frames)
+
+
+def test_a_frames_svg_carries_its_picture(paths):
+    put(paths.themes / "my-cat", packs.strips())
+    (picture,) = ElementTree.fromstring(cast.load("my-cat").frame(Pose.IDLE, 2, "", leftward=True).svg)
+    assert Image.open(io.BytesIO(b64decode(picture.get("href").partition(",")[2]))).getpixel((16, 16)) == colour(0, 2)
+    assert picture.get("transform").startswith("matrix(-1")
 
 
 def test_gaps_and_compression_dust_are_not_frames(paths):

@@ -71,7 +71,7 @@ def test_a_pet_is_found_added_worn_given_a_row_and_removed(home, screen, catalog
     window.wait(lambda shown: shown["says"].get("Give Row 8 to a pose") == "think")
     until(lambda: row_on_screen(screen, character="nori") == 8)
 
-    window.click("Remove Nori")
+    screen.xdotool("mousemove", *window.find("Remove Nori"), "click", "--repeat", 2, "--delay", 10, 1)
     window.click("Delete its files?")
     screen.buddy(character="paperclip")
     window.wait(lambda shown: "Nori" not in shown["widgets"] and shown["says"]["Add Nori"] == "Add")

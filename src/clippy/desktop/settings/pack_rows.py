@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QEnterEvent, QImage, QPaintEvent
+from PySide6.QtGui import QColor, QEnterEvent, QImage, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from clippy.buddies.packs import install
@@ -12,7 +12,7 @@ from clippy.buddies.packs.pack import Clip, Pack
 from clippy.buddies.packs.shelf import OWN, Entry
 from clippy.describe.text import one_line
 from clippy.desktop.buddy.sprite import cel
-from clippy.desktop.cards.widgets import Button
+from clippy.desktop.cards.widgets import Button, Kind
 from clippy.desktop.settings.controls import Group, smooth_painter
 from clippy.desktop.settings.page import Page
 from clippy.desktop.theme import PAPERCLIP_COLOUR, Theme, menu_style
@@ -125,6 +125,11 @@ class PackRows(Group):
         self._page.call(partial(change, self._page.client.paths, *arguments), lambda _: self._changed())
 
 
+class _Deliberate(Button):
+    def mouseDoubleClickEvent(self, _: QMouseEvent) -> None:
+        """A double click must not answer the question that its first half asked."""
+
+
 def remove_button(page: Page, entry: Entry, removed: Callable[[], object]) -> Button:
     """It asks twice, as a pack made by hand may have no other copy."""
 
@@ -145,5 +150,7 @@ def remove_button(page: Page, entry: Entry, removed: Callable[[], object]) -> Bu
         else:
             page.call(remove, lambda _: removed())
 
-    button = page.button("Remove", press, first := f"Remove {entry.label}")
+    button = _Deliberate("Remove", Kind.PLAIN_SMALL, page.theme, PAPERCLIP_COLOUR)
+    button.setAccessibleName(first := f"Remove {entry.label}")
+    button.clicked.connect(press)
     return button
