@@ -71,7 +71,7 @@ class Cutout(NamedTuple):
     @property
     def svg(self) -> str:
         picture = b2a_base64(self.file.read_bytes(), newline=False).decode()
-        style = ' style="image-rendering:pixelated"' * self.is_pixel_art
+        style = ' image-rendering="pixelated"' * self.is_pixel_art
         turn = f' transform="matrix(-1 0 0 1 {WIDTH} 0)"' * self.mirrored
         box = f'width="{WIDTH}" height="{HEIGHT}" preserveAspectRatio="xMidYMax"'
         return _document(f'<image {box}{style}{turn} href="data:image/png;base64,{picture}"/>')
