@@ -1,6 +1,7 @@
 """A scratch home with Clippy in it, reached only as a person or an agent would reach it."""
 
 import contextlib
+import itertools
 import json
 import os
 import signal
@@ -40,7 +41,7 @@ class Home:
             "TERM": "xterm-256color",
             "LANG": "C.UTF-8",
         }
-        self.processes = []
+        self.processes, self._payloads = [], itertools.count()
 
     def environment(self, changes):
         """A value of None takes the variable out."""
@@ -79,7 +80,7 @@ class Home:
 
     def hook(self, payload, agent="claude", event=None, **env):
         """Start the installed command, as an agent does. `payload` is JSON, or raw bytes."""
-        source = self.root / "tmp" / f"payload{len(self.processes)}"
+        source = self.root / "tmp" / f"payload{next(self._payloads)}"
         source.write_bytes(payload if isinstance(payload, bytes) else json.dumps(payload).encode())
         command = hook_command(self.paths, agent, event or payload["hook_event_name"])
         with source.open() as stdin:

@@ -44,7 +44,8 @@ class Lookout:
     async def _look(self, session_ids: set[str]) -> None:
         desk, presence = self.hub.desk, Presence()
         senders = [sender for sender in desk.senders() if sender.session_id in session_ids]
-        await asyncio.gather(*(self.guide.relocate(s) for s in senders if s.session_id not in desk.places()))
+        unplaced = session_ids - desk.places().keys()
+        await asyncio.gather(*(self.guide.relocate(s) for s in senders if s.session_id in unplaced))
         places = {session_id: place for session_id, place in desk.places().items() if place.pids}
         if session_ids & places.keys():
             with suppress(ClippyError):

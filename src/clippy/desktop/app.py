@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import sys
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint, QRect, QSocketNotifier, Qt, QTimer
@@ -104,11 +105,13 @@ class Desktop(QObject):
         self.link.follow()
         if offer_setup:
             self.presenter.setup.begin()
-        self.application.exec()
+        status = self.application.exec()
         self.notifications.close()
         signal.set_wakeup_fd(-1)
         if self._error:
             raise self._error
+        if status:  # as after a crash, the daemon keeps the requests, and tries to start another desktop
+            sys.exit("clippy: The display was lost. `clippy inbox` still shows what is waiting.")
 
     def _end(self, error: ClippyError | None) -> None:
         self._error, self.has_outlived_daemon = error, True
