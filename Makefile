@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run dev test test-openclaw test-terminals bench screenshots
+.PHONY: run dev test test-openclaw test-terminals bench soak screenshots
 
 run: .venv/run.installed
 	@sh scripts/system-packages.sh run || true
@@ -31,6 +31,10 @@ test-terminals: .venv/dev.installed
 bench: .venv/dev.installed
 	@sh scripts/system-packages.sh test
 	@missed=0; for each in scripts/bench*.py; do $(BIN)/python -m scripts.$$(basename $$each .py) || missed=1; done; exit $$missed
+
+soak: .venv/dev.installed
+	@sh scripts/system-packages.sh test
+	$(BIN)/python -m scripts.soak $(ARGS)
 
 screenshots: .venv/dev.installed
 	@sh scripts/system-packages.sh test

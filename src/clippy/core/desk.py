@@ -232,6 +232,14 @@ class Desk:
         items = tuple(Item(e.id, e.session_id, e.card, e.deadline, e.tucked, e.is_aside) for e in self._inbox.listed())
         return Snapshot(now, sessions, items, self.board.settings, asleep_until=self.board.asleep_until)
 
+    def appearance(self, session_ids: Iterable[str]) -> object:
+        """Something that changes whenever these sessions' part of a snapshot does."""
+        records = filter(None, map(self._records.get, session_ids))
+        return [
+            (view(r, self.board, 0), [(e.id, e.listed, e.tucked) for e in self._inbox.of(r.sender.session_id)])
+            for r in records
+        ]
+
     def _sweep_at(self, record: Record) -> float:
         if record.ended:
             return math.inf

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Collection, Coroutine, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -65,11 +65,11 @@ class Hub:
             self._settle(News.INBOX if news is News.SESSION and inbox.edition != edition else news)
 
     @contextmanager
-    def changing_maybe(self) -> Iterator[float]:
+    def changing_maybe(self, session_ids: Collection[str]) -> Iterator[float]:
         """For rounds that mostly find nothing, and must not wake the clients then."""
-        before, now = self.desk.snapshot(0), time.monotonic()
+        before, now = self.desk.appearance(session_ids), time.monotonic()
         yield now
-        if self.desk.snapshot(0) != before:
+        if self.desk.appearance(session_ids) != before:
             self._settle()
 
     def report(self, sender: Sender, event: Event) -> None:

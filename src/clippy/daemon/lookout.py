@@ -55,5 +55,5 @@ class Lookout:
             s for s in senders if presence.active and presence.windows.get(s.session_id) == presence.active
         )
         await asyncio.gather(*map(self.guide.relocate, in_active_window))
-        with self.hub.changing_maybe() as now:
+        with self.hub.changing_maybe(session_ids) as now:
             desk.set_presence(session_ids, presence, now)

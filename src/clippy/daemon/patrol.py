@@ -80,7 +80,7 @@ class Patrol:
 
     def _apply(self, findings: list[_Finding]) -> None:
         desk = self.hub.desk
-        with self.hub.changing_maybe():
+        with self.hub.changing_maybe([finding.sender.session_id for finding in findings]):
             for sender, at, alive, branch, sightings in findings:
                 self._visited[sender.session_id] = at
                 desk.set_branch(sender.session_id, branch)
