@@ -9,6 +9,7 @@ import pytest
 from clippy.client.drives import DriveClient, Follower
 from clippy.model import ClippyError
 from clippy.model.answers import Allow, Always, Choose, Deny, Dismiss, Feedback, Terminal
+from clippy.web.card_view import card_view
 from tests.e2e.test_claude_cards import PLAN, write_plan
 from tests.kit.claude import say, stream, use
 from tests.kit.drives import Driven, family_of
@@ -41,6 +42,7 @@ def test_each_kind_of_card_comes_once_and_the_persons_own_hooks_still_run(home, 
         with pytest.raises(ClippyError, match="no terminal"):
             driven.answer("approval", nothing)
     assert not (home.project / "allowed").exists()
+    assert "terminal" not in str(card_view(home.item("approval"))["offers"])
     assert driven.answer("approval", Allow()).detail == "touch allowed"
     driven.answer("approval", Deny("use rg instead"))
     assert driven.answer("approval", Always()).always == ("Bash(git init *), saved for you in this project",)

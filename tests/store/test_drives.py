@@ -29,7 +29,8 @@ def test_a_line_cut_short_costs_only_itself(store):
     with (store.folder / "one.jsonl").open("ab") as file:
         file.write(b'\n{"type":"Row","id":"c","ro')
     store.append("one", [later := Row("d", "agent", "Later")])
-    assert store.rows("one") == [*ROWS, later]
+    *before, note, after = store.rows("one")
+    assert (before, note.text, after) == (ROWS, "Line 5 of one.jsonl is damaged, and is left out.", later)
 
 
 @pytest.mark.parametrize(("name", "read"), [("one.json", DriveStore.drive), ("one.jsonl", DriveStore.rows)])

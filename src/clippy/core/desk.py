@@ -229,7 +229,11 @@ class Desk:
 
     def snapshot(self, now: float) -> Snapshot:
         sessions = tuple(view(record, self.board, now) for record in self._records.values())
-        items = tuple(Item(e.id, e.session_id, e.card, e.deadline, e.tucked, e.is_aside) for e in self._inbox.listed())
+        driven = {session.id for session in sessions if session.driven}
+        items = tuple(
+            Item(e.id, e.session_id, e.card, e.deadline, e.tucked, e.is_aside, e.session_id in driven)
+            for e in self._inbox.listed()
+        )
         return Snapshot(now, sessions, items, self.board.settings, asleep_until=self.board.asleep_until)
 
     def appearance(self, session_ids: Iterable[str]) -> object:

@@ -36,7 +36,7 @@ class Controls:
     @property
     def offers(self) -> list[Offer]:
         item = self.queue.current
-        return offers(item.card, driven=self.snapshot.session_of(item).driven) if item else []
+        return offers(item.card, driven=item.driven) if item else []
 
     @property
     def draft(self) -> Draft:

@@ -65,6 +65,7 @@ class Item(Frozen, frozen=True):
     deadline: float | None = None  # on the clock of `Snapshot.now`
     tucked: bool = False  # it waits, but gets no card on the desktop for now
     cuts_in: bool = False  # the person's own click led to it, so it may replace the card being read
+    driven: bool = False  # as its session is
 
 
 class Snapshot(Frozen, frozen=True):

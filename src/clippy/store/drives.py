@@ -50,14 +50,17 @@ class DriveStore:
             raise ClippyError(f"{file} cannot be read ({error}): mend it or remove it.") from None
 
     def rows(self, drive_id: str) -> list[Row]:
-        """A line that a crash has cut short is left out."""
+        """A line that cannot be read, such as one that a crash cut short, is left out with a note."""
         file, rows, decoder = self._file(drive_id, "jsonl"), {}, msgspec.json.Decoder(Row)
         with suppress(FileNotFoundError):
             lines = file.read_bytes().removeprefix(codecs.BOM_UTF8).strip().splitlines()
             _check_version(b"".join(lines[:1]), file)
-            for line in lines:
-                with suppress(ValueError):
+            for number, line in enumerate(lines[1:], 2):
+                try:
                     row = decoder.decode(line)
+                except ValueError:
+                    row = Row(f"line-{number}", "note", f"Line {number} of {file.name} is damaged, and is left out.")
+                if line.strip():
                     rows[row.id] = row
         return list(rows.values())
 

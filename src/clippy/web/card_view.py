@@ -8,10 +8,10 @@ from clippy.model.snapshot import Item
 from clippy.web.nodes import Node, code_nodes, markdown_nodes, plain_nodes
 
 
-def shown_offers(card: Card) -> list[Offer]:
+def shown_offers(card: Card, *, driven: bool = False) -> list[Offer]:
     """What cannot be shown whole cannot be approved."""
     cut = bool(too_long_start(card))
-    return [offer for offer in offers(card) if not (cut and offer.approves)]
+    return [offer for offer in offers(card, driven=driven) if not (cut and offer.approves)]
 
 
 def card_view(item: Item) -> object:
@@ -19,6 +19,7 @@ def card_view(item: Item) -> object:
     start = too_long_start(card)
     asked = card.questions if isinstance(card, Questions) else ()
     modes = (Mode("", "As before"), *card.modes) if isinstance(card, Plan) and card.modes else ()
+    offered = shown_offers(card, driven=item.driven)
     return {
         "id": item.id,
         "session": item.session_id,
@@ -30,7 +31,7 @@ def card_view(item: Item) -> object:
         "questions": [] if start else [_question(each) for each in asked],
         "modes": [{"id": mode.id, "label": one_line(mode.label)} for mode in modes],
         "hint": note_hint(card),
-        "offers": [{"label": offer.label, "small_print": offer.small_print} for offer in shown_offers(card)],
+        "offers": [{"label": offer.label, "small_print": offer.small_print} for offer in offered],
         "deaf_secs": DEAF_SECS,
     }
 

@@ -70,9 +70,9 @@ class Pipes:
 
 
 async def _drive(paths: Paths, pipes: Pipes) -> None:
-    driver = agent_named(pipes.begin.agent).driver(paths)
-    assert driver
     try:
+        driver = agent_named(pipes.begin.agent).driver(paths)
+        assert driver
         driver.check()
         await driver.run(pipes)
     except (ClippyError, OSError) as error:

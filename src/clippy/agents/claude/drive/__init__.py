@@ -1,5 +1,7 @@
 """Claude Code through the Agent SDK, which only `run` imports."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,7 +21,8 @@ class ClaudeDriver:
 
     def check(self) -> None:
         if not find_spec("claude_agent_sdk"):
-            raise ClippyError("This needs the Claude Agent SDK: add it with `pip install 'clippy-buddy[drive]'`.")
+            command = shlex.join([sys.executable, "-m", "pip", "install", "clippy-buddy[drive]"])
+            raise ClippyError(f"This needs the Claude Agent SDK: add it with `{command}`.")
 
     async def run(self, cockpit: Cockpit) -> None:
         from clippy.agents.claude.drive.conversation import Conversation
