@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: system-packages.sh python|run|test|terminals
+# Usage: system-packages.sh python|run|test|terminals|package
 # Installs what is missing. Where it may not, it prints the one command that does, and exits 1.
 set -eu
 
@@ -10,30 +10,33 @@ if command -v apt-get >/dev/null; then
   run='curl fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1 libxcb-cursor0
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0
     libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0'
-  test='chromium dbus dunst git nodejs openbox openssh-client openssh-server openssl
-    picom procps strace tmux trayer weston xdotool xterm xvfb'
+  test='chromium dbus desktop-file-utils dunst fish git libglib2.0-bin nodejs openbox openssh-client openssh-server
+    openssl picom procps strace tmux trayer weston xdotool xterm xvfb zsh'
   terminals='kitty libgl1-mesa-dri'
+  bundle='binutils libpython3-dev'
 elif command -v dnf >/dev/null; then
   has() { rpm -q --whatprovides "$1" >/dev/null; }
   install='dnf install -y'
   python='python3 python3-pip'
   run='curl dbus-libs dejavu-sans-mono-fonts fontconfig glib2 libX11-xcb libglvnd-egl libglvnd-glx libxkbcommon-x11
     xcb-util-cursor xcb-util-keysyms xcb-util-wm'
-  test='chromium dbus-daemon dunst git nodejs openbox openssh-clients openssh-server openssl
-    picom procps-ng strace tmux trayer weston xdotool xterm xorg-x11-server-Xvfb'
+  test='chromium dbus-daemon desktop-file-utils dunst fish git nodejs openbox openssh-clients openssh-server openssl
+    picom procps-ng strace tmux trayer weston xdotool xorg-x11-server-Xvfb xterm zsh'
   terminals='kitty mesa-dri-drivers'
+  bundle='binutils'
 elif command -v pacman >/dev/null; then
   has() { pacman -T "$1" >/dev/null; }
   install='pacman -S --needed --noconfirm'
   python='python'
   run='curl dbus fontconfig glib2 libglvnd libxkbcommon-x11 ttf-dejavu xcb-util-cursor xcb-util-keysyms xcb-util-wm'
-  test='chromium dbus dunst git nodejs openbox openssh openssl
-    picom procps-ng strace tmux trayer weston xdotool xterm xorg-server-xvfb'
+  test='chromium dbus desktop-file-utils dunst fish git nodejs openbox openssh openssl picom procps-ng strace tmux
+    trayer weston xdotool xorg-server-xvfb xterm zsh'
   terminals='kitty mesa'
+  bundle='binutils'
 elif [ "$(uname)" = Darwin ]; then
   # Qt's wheel is complete here, and the tests that need an X server are skipped.
   has() { command -v "$1" >/dev/null; }
-  install='brew install' python='python3' run='' test='node tmux' terminals=''
+  install='brew install' python='python3' run='' test='fish node tmux' terminals='' bundle=''
 else
   echo "No known package manager. Clippy needs curl and Qt's X11 libraries; it names any that is missing." >&2
   exit 0
@@ -44,6 +47,7 @@ case $1 in
   run) wanted=$run ;;
   test) wanted="$run $test" ;;
   terminals) wanted="$run $test $terminals" ;;
+  package) wanted="$run $bundle" ;;
 esac
 missing=''
 for package in $wanted; do

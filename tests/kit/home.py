@@ -42,6 +42,7 @@ class Home:
             "LANG": "C.UTF-8",
         }
         self.processes, self._payloads = [], itertools.count()
+        self.clippy = CLIPPY  # or an installed copy
 
     def environment(self, changes):
         """A value of None takes the variable out."""
@@ -49,7 +50,7 @@ class Home:
 
     def run(self, *args, **env):
         options = {"env": self.environment(env), "cwd": self.root, "stdin": subprocess.DEVNULL, "timeout": 150}
-        return subprocess.run([CLIPPY, *args], capture_output=True, text=True, **options)
+        return subprocess.run([self.clippy, *args], capture_output=True, text=True, **options)
 
     def ok(self, *args, **env):
         done = self.run(*args, **env)
@@ -69,12 +70,12 @@ class Home:
         self.paths.settings.write_text(toml)
 
     def start_daemon(self, **env):
-        daemon = self.spawn([CLIPPY, "daemon"], env)
+        daemon = self.spawn([self.clippy, "daemon"], env)
         until(self.client.is_running)
         return daemon
 
     def watch(self):
-        watcher = self.spawn([CLIPPY, "inbox", "--watch", "--json"])
+        watcher = self.spawn([self.clippy, "inbox", "--watch", "--json"])
         watcher.stdout.readline()
         return watcher
 

@@ -72,6 +72,20 @@ def copy_at(package: Path, installed: Distribution, prefix: Path) -> Copy:
     return Copy("Python package", package, installed.version, origin.vcs_info.commit_id or commit, source)
 
 
+def removal_command(copy: Copy, prefix: Path = Path(sys.prefix)) -> list[str]:
+    """What removes the program itself. A bundle may have been unpacked among other things, so its files are named."""
+    if copy.kind == "app bundle":
+        app = copy.folder.parents[1] if copy.folder.name == "MacOS" else None
+        return ["rm", "-r", *map(str, [app] if app else [sys.executable, copy.folder / "_internal"])]
+    if copy.kind == "checkout":
+        return ["rm", "-r", str(copy.folder / ".venv")]
+    if (prefix / "pipx_metadata.json").exists():
+        return ["pipx", "uninstall", DISTRIBUTION]
+    if (prefix / "uv-receipt.toml").exists():
+        return ["uv", "tool", "uninstall", DISTRIBUTION]
+    return [sys.executable, "-m", "pip", "uninstall", DISTRIBUTION]
+
+
 def _checkout(root: Path, version: str) -> Copy:
     if not (root / ".git").exists() or not (commit := ask(root, "rev-parse", "HEAD")):
         return Copy("checkout", root, version, "", "git knows nothing of this folder, or is not installed.")

@@ -1,7 +1,7 @@
 """Every command and flag. `run` names the function that takes them."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError
 from typing import NoReturn
 
 from clippy.cli.buddy_arguments import add_buddy_commands
@@ -10,6 +10,19 @@ from clippy.cli.buddy_arguments import add_buddy_commands
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"clippy: {message}. See `{self.prog} --help`.\n")
+
+    def format_help(self) -> str:
+        from clippy.cli.examples import examples_for
+
+        return super().format_help() + examples_for(self.prog)
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # argparse's own action would have every command pay for this
+
+        print(f"clippy {version('clippy-buddy')}")
+        parser.exit()
 
 
 def _text(value: str) -> str:
@@ -43,6 +56,7 @@ def parser() -> ArgumentParser:
         allow_abbrev=False,
     )
     root.set_defaults(run="start:start")
+    root.add_argument("-V", "--version", action=_Version, nargs=0, default=SUPPRESS, help="print the version and exit")
     commands = root.add_subparsers(metavar="COMMAND")
 
     def command(name: str, run: str, summary: str) -> ArgumentParser:
@@ -55,6 +69,7 @@ def parser() -> ArgumentParser:
 
     command("daemon", "start:daemon", "run the daemon alone, in the foreground")
     command("quit", "start:quit_clippy", "stop Clippy; open requests go back to their terminals")
+    command("restart", "restart:restart", "stop the running Clippy and start this one, as after an upgrade")
 
     hooks = command("hooks", "hooks:hooks", "connect Clippy to your agents, or disconnect it")
     hooks.add_argument("action", choices=["install", "uninstall", "status", "test"])
@@ -162,4 +177,17 @@ def parser() -> ArgumentParser:
 
     sandbox = command("sandbox", "sandbox:sandbox", "see every state and what each click sends, in a throwaway home")
     sandbox.add_argument("--screenshots", type=_name, metavar="DIR", help="write every state as a PNG, light and dark")
+
+    for each in (
+        command("autostart", "entries:autostart", "start Clippy at login, or stop doing so"),
+        command("launcher", "entries:launcher", "put Clippy in the applications menu, or take him out"),
+    ):
+        each.add_argument("state", nargs="?", type=str.lower, choices=["on", "off"], help="with none, say which it is")
+    completion = command("completion", "completion:completion", "print the script that gives your shell Tab completion")
+    completion.add_argument("shell", type=str.lower, choices=["bash", "zsh", "fish"])
+
+    uninstall = command("uninstall", "uninstall:uninstall", "list and remove Clippy's hooks, login item and menu entry")
+    flag(uninstall, "--purge", "also delete its settings, history, buddies and backups")
+    flag(uninstall, "--dry-run", "only list")
+    flag(uninstall, "--yes", "do not ask, even on a terminal")
     return root

@@ -88,6 +88,8 @@ def _clippy(paths: Paths) -> Iterator[Finding]:
     except ClippyError as error:
         yield Finding(Level.BROKEN, "socket", str(error))
     else:
+        if Client(paths).is_another_build():
+            yield Finding(Level.NOTE, "daemon", "it is another version than this one", "Run `clippy restart`.")
         if paths.hook_socket.is_socket():
             yield Finding(Level.OK, "socket", "the daemon answers")
         else:

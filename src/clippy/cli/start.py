@@ -7,6 +7,7 @@ from contextlib import suppress
 from threading import Thread
 
 from clippy.cli.output import confirm, is_interactive, print_diff, warn
+from clippy.cli.restart import mind_the_build_at_start
 from clippy.cli.revival import begin_again, earlier_crashes, how_this_began
 from clippy.cli.signals import treat_as_ctrl_c
 from clippy.client.calls import Client, NotRunning
@@ -19,6 +20,8 @@ from clippy.store.paths import Paths
 
 
 def start() -> None:
+    if REVIVED not in os.environ:
+        mind_the_build_at_start()
     treat_as_ctrl_c(signal.SIGHUP, signal.SIGTERM)
     revived, crashes = bool(os.environ.pop(REVIVED, "")), earlier_crashes()
     revival, client = how_this_began(), Client(Paths.find())

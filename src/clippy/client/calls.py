@@ -22,13 +22,19 @@ from clippy.model.setup import Connection, SetupOffer
 from clippy.model.snapshot import Item, Snapshot, Update
 from clippy.model.usage import Usage
 from clippy.store.paths import Paths
+from clippy.store.program import build
 
 T = TypeVar("T")
 TIMEOUT_SECS = 5
 LONG_TIMEOUT_SECS = 300  # it runs the agents' own programs, or waits for a person
+OTHER_BUILD = "The running Clippy is another version than this one: `clippy restart` replaces it."
 
 
 class NotRunning(ClippyError):
+    pass
+
+
+class OtherBuild(ClippyError):
     pass
 
 
@@ -42,6 +48,13 @@ class Client:
         except NotRunning:
             return False
         return True
+
+    def is_another_build(self) -> bool:
+        """False if it is not running or does not answer, which the call that follows will explain."""
+        try:
+            return self._call("GET", "/build", str, timeout=1) != build()
+        except ClippyError as error:
+            return isinstance(error, OtherBuild)
 
     def snapshot(self) -> Snapshot:
         return self._call("GET", "/snapshot", Snapshot)
@@ -186,9 +199,11 @@ class Client:
                 link.sendall(f"{method} {route} HTTP/1.0\r\nContent-Length: {len(content)}\r\n\r\n".encode() + content)
                 if not (head := list(takewhile(bytes.strip, response))):
                     raise ConnectionError
-                if head[0].split()[1] != b"200":
-                    raise ClippyError(response.read().decode())
+                if (status := head[0].split()[1]) != b"200":
+                    raise OtherBuild(OTHER_BUILD) if status == b"404" else ClippyError(response.read().decode())
                 yield response
+        except msgspec.ValidationError as error:
+            raise OtherBuild(OTHER_BUILD) from error
         except TimeoutError as error:
             raise ClippyError("Clippy's daemon does not answer: end its process, then start `clippy`.") from error
         except OSError as error:

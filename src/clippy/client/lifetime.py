@@ -1,15 +1,18 @@
 """Starting and stopping the daemon's process."""
 
 import os
+import re
 import select
 import subprocess
-import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from clippy.client.calls import Client
 from clippy.model import ClippyError
 from clippy.store.files import try_lock
+from clippy.store.program import module_command
 
 WAIT_SECS = 20
 
@@ -20,7 +23,7 @@ def start_daemon(client: Client, variables: Mapping[str, str] = {}) -> list[str]
     reading, writing = os.pipe()
     with os.fdopen(writing, "wb") as output:
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "clippy.daemon"],  # -P: a folder named clippy in the cwd is not us
+            module_command("clippy.daemon"),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=output,
@@ -43,8 +46,36 @@ def stop_daemon(client: Client) -> None:
     _wait(lambda: _has_ended(client))
 
 
+def stop_everything(client: Client) -> bool:
+    """Stop the daemon, and wait for its desktop too. Says whether there was one."""
+    had_desktop = client.is_running() and not _is_free(client.paths.desktop_lock)
+    stop_daemon(client)
+    _wait(lambda: _is_free(client.paths.desktop_lock))
+    return had_desktop
+
+
+def start_desktop() -> None:
+    """Start a `clippy` that outlives this process, and wait until it has opened the display."""
+    with tempfile.TemporaryFile() as output:  # it may write again, when nobody would be reading a pipe
+        desktop = subprocess.Popen(
+            module_command("clippy"), stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+        )
+
+        def is_up() -> bool:
+            return re.search(rb"^Clippy is (already )?running", os.pread(output.fileno(), 2**16, 0), re.M) is not None
+
+        _wait(lambda: is_up() or desktop.poll() is not None)
+        if not is_up():
+            desktop.terminate()
+            raise ClippyError("The desktop did not start: run `clippy` in a terminal to see why.")
+
+
 def _has_ended(client: Client) -> bool:
-    if lock := try_lock(client.paths.daemon_lock):
+    return _is_free(client.paths.daemon_lock)
+
+
+def _is_free(path: Path) -> bool:
+    if lock := try_lock(path):
         lock.close()
     return lock is not None
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from clippy.daemon.hub import Hub
 from clippy.model import ClippyError
 from clippy.model.usage import Usage
 from clippy.store.paths import Paths
+from clippy.store.program import module_command
 from clippy.usage.places import remember_places
 
 LONGEST_REPLY_BYTES = 16 * 1024 * 1024
@@ -58,7 +58,7 @@ class Accountant:
         async with self._turn:
             line = await self._exchange()
             if not line:  # there was none, or it has left for want of questions
-                command = sys.executable, "-P", "-m", "clippy.usage.worker", *self.paths
+                command = module_command("clippy.usage.worker", *self.paths)
                 self._worker = await asyncio.create_subprocess_exec(
                     *command, stdin=PIPE, stdout=PIPE, limit=LONGEST_REPLY_BYTES, process_group=0
                 )

@@ -29,6 +29,7 @@ from clippy.model.settings import KeyAction
 from clippy.model.setup import SetupOffer
 from clippy.model.snapshot import Item, Update
 from clippy.store.paths import Paths
+from clippy.store.program import build
 
 
 @dataclass
@@ -62,6 +63,8 @@ class ControlDoor:
                 web.get("/day", self.day),
                 web.get("/usage", self.usage),
                 web.get("/port", self.port),
+                # Every version must keep these two as they are: they are how a newer one replaces it.
+                web.get("/build", self.running_build),
                 web.post("/quit", self.quit),
             ]
         )
@@ -163,6 +166,9 @@ class ControlDoor:
 
     async def port(self, _: web.Request) -> web.Response:
         return _json(self.port_finding)
+
+    async def running_build(self, _: web.Request) -> web.Response:
+        return _json(build())
 
     async def quit(self, _: web.Request) -> web.Response:
         self.hub.stop()

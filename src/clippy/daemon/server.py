@@ -35,10 +35,11 @@ from clippy.daemon.stagehand import Stagehand
 from clippy.daemon.steward import Steward
 from clippy.daemon.tenancy import Tenancy, move_in
 from clippy.daemon.turnstile import BACKLOG, admit, room_for_holds
-from clippy.hooks.script import place_script
+from clippy.hooks.script import refresh_scripts
 from clippy.model import ClippyError
 from clippy.model.findings import Finding, Level
 from clippy.store.paths import Paths
+from clippy.store.program import build
 from clippy.store.settings import load_settings
 
 DEFAULT_PORT = 43117
@@ -50,7 +51,8 @@ def serve(paths: Paths, *, detached: bool) -> None:
     port = _port()
     paths.make_run_folder()
     with move_in(paths):
-        place_script(paths)
+        build()  # now, before an upgrade can change the files
+        refresh_scripts(paths)
         asyncio.run(_serve(paths, port, detached))
 
 

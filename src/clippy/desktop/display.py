@@ -46,6 +46,13 @@ def open_display(*, offscreen_will_do: bool = False) -> "QApplication":
     return application
 
 
+def has_display() -> bool:
+    try:
+        return bool(_platforms())
+    except (NoDisplay, ImportError):
+        return False
+
+
 def _platforms() -> list[str]:
     asked = os.environ.get("QT_QPA_PLATFORM", "")
     if asked and not asked.startswith(("xcb", "wayland")):

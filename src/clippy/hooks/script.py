@@ -21,6 +21,13 @@ def script_text() -> str:
     return Path(__file__).with_name("hook.sh").read_text()
 
 
+def refresh_scripts(paths: Paths) -> None:
+    """This is how an upgrade reaches the hooks, with no change to any agent's config."""
+    place_script(paths)
+    if paths.status_line_script.exists():
+        place_status_line_script(paths)
+
+
 def place_script(paths: Paths) -> None:
     _place(paths.hook_script)
 

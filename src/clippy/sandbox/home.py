@@ -12,7 +12,7 @@ from clippy.store.paths import Paths
 
 # What it takes to run and to draw. Any other variable might lead to one of the person's real files.
 KEPT = ("PATH", "LANG", "LC_", "TERM", "COLORTERM", "TZ", "TMPDIR", "DISPLAY", "WAYLAND_", "DBUS_", "QT_", "PYTHON")
-KEPT_BY_A_BUNDLE = ("LD_LIBRARY_PATH", "_PYI")
+KEPT_FOR_THE_LOADER = ("LD_LIBRARY_PATH",)
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def throwaway_home() -> Iterator[Paths]:
     """Move this process into an empty home with a daemon of its own. Open the display first."""
 
     with tempfile.TemporaryDirectory(prefix="clippy-") as folder:
-        kept = {name: value for name, value in os.environ.items() if name.startswith(KEPT + KEPT_BY_A_BUNDLE)}
+        kept = {name: value for name, value in os.environ.items() if name.startswith(KEPT + KEPT_FOR_THE_LOADER)}
         kept["XAUTHORITY"] = os.environ.get("XAUTHORITY") or str(Path.home() / ".Xauthority")
         kept["PYTHONUSERBASE"] = site.getuserbase()
         os.environ.clear()

@@ -10,6 +10,7 @@ from pathlib import Path
 from clippy.model import ClippyError
 from clippy.store.files import write_atomically
 from clippy.store.paths import absolute
+from clippy.store.program import module_command
 
 LABEL = "clippy-buddy"
 SWITCHED_OFF = re.compile(r"^\s*(Hidden\s*=\s*true|X-GNOME-Autostart-enabled\s*=\s*false)\s*$", re.I | re.M)
@@ -18,8 +19,12 @@ SWITCHED_OFF = re.compile(r"^\s*(Hidden\s*=\s*true|X-GNOME-Autostart-enabled\s*=
 def entry_path(platform: str = sys.platform) -> Path:
     if platform == "darwin":
         return Path.home() / "Library" / "LaunchAgents" / f"{LABEL}.plist"
-    config = Path(os.environ.get("XDG_CONFIG_HOME", ""))
-    return (config if config.is_absolute() else Path.home() / ".config") / "autostart" / f"{LABEL}.desktop"
+    return xdg_folder("XDG_CONFIG_HOME", ".config") / "autostart" / f"{LABEL}.desktop"
+
+
+def xdg_folder(variable: str, default: str) -> Path:
+    folder = Path(os.environ.get(variable, ""))
+    return folder if folder.is_absolute() else Path.home() / default
 
 
 def starts_at_login(platform: str = sys.platform) -> bool:
@@ -32,19 +37,25 @@ def starts_at_login(platform: str = sys.platform) -> bool:
 
 def set_start_at_login(wanted: bool, platform: str = sys.platform) -> None:
     path = entry_path(platform)
-    # -P: a folder called clippy in the home must not stand in for the package.
-    command = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "clippy"]
-    # A login reads no shell profile, and Clippy runs tmux and the agents' own programs.
-    variables = {name: os.environ[name] for name in ("PATH", "CLIPPY_PORT") if os.environ.get(name)}
-    if home := os.environ.get("CLIPPY_HOME"):
-        variables["CLIPPY_HOME"] = str(absolute(home))
+    entry = launch_agent if platform == "darwin" else desktop_entry
     try:
         if wanted:
-            write_atomically(path, (launch_agent if platform == "darwin" else desktop_entry)(command, variables))
+            write_atomically(path, entry(start_command(), start_variables()))
         else:
             path.unlink(missing_ok=True)
     except OSError as error:
         raise ClippyError(f"{path} cannot be changed: {error.strerror}.") from error
+
+
+def start_command() -> list[str]:
+    return module_command("clippy")
+
+
+def start_variables() -> dict[str, str]:
+    """A login reads no shell profile, and Clippy runs tmux and the agents' own programs."""
+    variables = {name: os.environ[name] for name in ("PATH", "CLIPPY_PORT") if os.environ.get(name)}
+    folders = ("CLIPPY_HOME", "CLIPPY_THEMES_DIR")
+    return variables | {name: str(absolute(os.environ[name])) for name in folders if os.environ.get(name)}
 
 
 def launch_agent(command: Sequence[str], variables: Mapping[str, str]) -> bytes:
@@ -68,7 +79,12 @@ def desktop_entry(command: Sequence[str], variables: Mapping[str, str]) -> bytes
         "Name=Clippy",
         "Comment=A desktop buddy for coding agents",
         f"Exec={' '.join(map(_quoted, words))}",
+        f"Icon={LABEL}",
         "Terminal=false",
+        "Categories=Development;",
+        "Keywords=agent;approval;buddy;",
+        "StartupNotify=false",  # he opens no window that a desktop would count
+        "StartupWMClass=Clippy",
     )
     return os.fsencode("\n".join(lines) + "\n")
 

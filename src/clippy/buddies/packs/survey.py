@@ -1,7 +1,6 @@
 """The cache of cut frames, and which cells of a pack's images hold a drawing."""
 
 import subprocess
-import sys
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from clippy.buddies.packs import BadPack
 from clippy.buddies.packs.manifest import Manifest
 from clippy.model import Frozen
 from clippy.store.paths import Paths
+from clippy.store.program import module_command
 
 SURVEY = "survey.json"
 SECS_FOR_A_PACK = 60
@@ -80,7 +80,7 @@ def cut(wanted: Mapping[Path, Manifest]) -> dict[Path, Survey]:
 
 def _run_cutter(jobs: list[Job]) -> str:
     """Gives its last words."""
-    argv, order = [sys.executable, "-P", "-m", "clippy.buddies.packs.cutter"], msgspec.json.encode(jobs)
+    argv, order = module_command("clippy.buddies.packs.cutter"), msgspec.json.encode(jobs)
     try:
         done = subprocess.run(argv, input=order, capture_output=True, timeout=SECS_FOR_A_PACK * len(jobs))
     except (OSError, subprocess.TimeoutExpired) as error:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from clippy.desktop.cards.widgets import Kind
+from clippy.desktop.launcher import HAS_MENU, is_in_menu, set_in_menu
 from clippy.desktop.settings.controls import Group, Switch
 from clippy.desktop.settings.keys import KeyRows
 from clippy.desktop.settings.page import Page
@@ -27,6 +28,11 @@ class GeneralPage(Page):
         self._login.setChecked(starts_at_login())
         self._login.clicked.connect(lambda: self.call(partial(set_start_at_login, self._login.isChecked())))
         group.add_row("Start at login", "He stays hidden until an agent needs you.", self._login)
+        self._menu = Switch("Show in the applications menu", self.theme)
+        self._menu.setChecked(is_in_menu())
+        self._menu.clicked.connect(lambda: self.call(partial(set_in_menu, self._menu.isChecked())))
+        if HAS_MENU:
+            group.add_row("Show in the applications menu", "To start him with no terminal.", self._menu)
         self.add_choice(group, "theme", "Theme", "", THEMES)
         self.add_choice(group, "motion", "Motion", "Reduced keeps the buddies still.", MOTIONS)
         purpose = "Sends your messages, and what each session is doing and was asked, to Claude. It costs tokens."
@@ -58,6 +64,7 @@ class GeneralPage(Page):
 
     def undo(self) -> None:
         super().undo()
+        self._menu.setChecked(is_in_menu())
         self._login.setChecked(starts_at_login())
 
     def _add_history(self, group: Group) -> None:

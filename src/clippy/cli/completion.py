@@ -1,0 +1,52 @@
+"""Tab completion. The shell asks Clippy at each Tab, so its script never goes out of date."""
+
+import re
+from argparse import Action, ArgumentParser
+from collections.abc import Iterable
+from contextlib import suppress
+
+import argcomplete
+
+from clippy.client.calls import Client
+from clippy.describe.text import one_line
+from clippy.model import ClippyError
+from clippy.store.paths import Paths
+
+PLAIN_WORD = re.compile(r"\w[\w.-]*")  # agents choose ids and projects, and no shell may read more into one
+FILE_NAMES = ("DIR", "PNG", "SOURCE")
+
+
+def completion(shell: str) -> None:
+    print(argcomplete.shell_integration.shellcode(["clippy"], use_defaults=False, shell=shell))
+
+
+def complete(parser: ArgumentParser) -> None:
+    """Answer the shell, and exit."""
+    argcomplete.autocomplete(parser, always_complete_options=False, default_completer=_values)  # type: ignore[arg-type]
+
+
+def _values(action: Action, prefix: str, **_: object) -> Iterable[str]:
+    if action.metavar in FILE_NAMES:
+        return list(argcomplete.completers.FilesCompleter()(prefix=prefix))
+    with suppress(ClippyError):
+        return {word: one_line(hint, 60) for word, hint in _words(action.dest).items() if PLAIN_WORD.fullmatch(word)}
+    return []
+
+
+def _words(argument: str) -> dict[str, str]:
+    """Each with the hint that zsh and fish show beside it."""
+    match argument:
+        case "item_id":
+            return {item.id: item.card.title for item in Client(Paths.find()).snapshot().items}
+        case "session":
+            sessions = Client(Paths.find()).snapshot().sessions
+            return {word: each.activity for each in sessions for word in (each.id, each.name, each.project)}
+        case "agent":
+            from clippy.agents.registry import AGENTS
+
+            return {name: agent.label for name, agent in AGENTS.items()}
+        case "character":
+            from clippy.buddies.cast import LABELS
+
+            return dict(LABELS)
+    return {}

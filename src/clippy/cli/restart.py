@@ -1,0 +1,61 @@
+"""`clippy restart`, and what a command does on meeting the daemon of another version."""
+
+import sys
+
+from clippy.cli.output import confirm, is_interactive, warn
+from clippy.client.calls import OTHER_BUILD, Client
+from clippy.model import ClippyError
+from clippy.store.paths import Paths
+
+COST = "Open requests go back to their terminals, and a turn in Drive mode is interrupted."
+
+
+def restart() -> None:
+    from clippy.client.lifetime import start_daemon, start_desktop, stop_everything
+    from clippy.desktop.display import has_display
+
+    client = Client(Paths.find())
+    had_desktop = stop_everything(client)
+    for warning in start_daemon(client):
+        warn(warning.removeprefix("clippy: "))
+    if had_desktop and not has_display():
+        print("The daemon has restarted. There is no display here, so run `clippy` on the desktop for the buddies.")
+        return
+    if had_desktop:
+        start_desktop()
+    print("Clippy has restarted.")
+
+
+def mind_the_build(*, may_ask: bool) -> bool:
+    """Says whether it warned. With no restart the command goes on, since most calls work across versions."""
+    if not Client(Paths.find()).is_another_build():
+        return False
+    warn(OTHER_BUILD)
+    if may_ask and is_interactive() and confirm(f"{COST} Restart it now?"):
+        restart()
+    return True
+
+
+def mind_the_build_at_start() -> None:
+    """A start goes on to replace the old Clippy itself. From a menu, it asks on a card, and ends there."""
+    client = Client(Paths.find())
+    if not client.is_another_build():
+        return
+    from clippy.client.lifetime import start_desktop, stop_everything
+    from clippy.desktop.display import NoDisplay, has_display, open_display
+
+    warn(OTHER_BUILD)
+    if is_interactive():
+        if confirm(f"{COST} Restart it now?"):
+            stop_everything(client)
+    elif has_display():
+        try:
+            application = open_display()
+        except NoDisplay as why:
+            raise ClippyError(str(why)) from why
+        from clippy.desktop.restart_card import wants_restart
+
+        if wants_restart(application, client.paths, COST):
+            stop_everything(client)
+            start_desktop()
+        sys.exit()

@@ -1,0 +1,109 @@
+"""`clippy uninstall`: take back what Clippy put on this machine, after listing it."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from clippy.about.running import removal_command, running_copy
+from clippy.agents.protocol import Agent
+from clippy.agents.registry import AGENTS
+from clippy.cli.output import BOLD, confirm, styled, warn
+from clippy.client.calls import Client, NotRunning
+from clippy.client.lifetime import stop_everything
+from clippy.describe.text import visible
+from clippy.desktop.launcher import launcher_files
+from clippy.hooks.change import Change
+from clippy.hooks.hook_file import HookFile
+from clippy.hooks.installs import load_installs
+from clippy.model import ClippyError
+from clippy.store.belongings import belongings, delete, remove_empty_folders
+from clippy.store.login import entry_path
+from clippy.store.paths import Paths
+
+
+class Removal(NamedTuple):
+    what: str
+    carry_out: Callable[[], object]
+    notes: tuple[str, ...] = ()
+
+
+def uninstall(purge: bool, dry_run: bool, yes: bool) -> None:
+    paths, faults = Paths.find(), list[str]()
+    removals = list(_removals(paths, faults))
+    data = belongings(paths) if purge else []
+    _list(removals, data)
+    if (removals or data) and not (dry_run or yes or not sys.stdin.isatty() or confirm("Go ahead?")):
+        print("Nothing was changed.")
+        return
+    for removal in [] if dry_run else removals:
+        try:
+            removal.carry_out()
+        except (ClippyError, OSError) as error:  # one broken file must not hold up the rest
+            faults.append(str(error))
+    for fault in dict.fromkeys(faults):
+        warn(fault)
+    if faults:
+        # The backups, and the record of what to put back, are needed for another try.
+        raise ClippyError(f"Not everything can be removed{', so the data stays' * purge}: mend that, and try again.")
+    if not dry_run:
+        _conclude(paths, purge)
+
+
+def _removals(paths: Paths, faults: list[str]) -> Iterator[Removal]:
+    if (client := Client(paths)).is_running():
+        yield Removal("the running Clippy; open requests go back to their terminals", partial(_stop, client))
+    for agent in AGENTS.values():
+        try:
+            for change in _hook_changes(agent, paths):
+                if change.diff:
+                    yield Removal(f"{agent.label}: our hooks in {change.place}", change.apply, change.notes)
+        except ClippyError as error:
+            faults.append(str(error))
+    for path, what in zip(
+        (entry_path(), *launcher_files()), ("the login item", "the menu entry", "its icon"), strict=True
+    ):
+        if path.exists() or path.is_symlink():
+            yield Removal(f"{what}, {path}", path.unlink)
+
+
+def _stop(client: Client) -> None:
+    with suppress(NotRunning):
+        stop_everything(client)
+
+
+def _hook_changes(agent: Agent, paths: Paths) -> Iterator[Change]:
+    """In the agent's present config, and in any other that was ever installed into, such as a second profile."""
+    yield (present := agent.setup(paths).uninstall())
+    for path in map(Path, load_installs(paths).files):
+        file = HookFile(paths, agent.name, path)
+        if path.resolve() != present.place.resolve() and file.status({}).installed:
+            yield file.uninstall()
+
+
+def _list(removals: list[Removal], data: list[Path]) -> None:
+    if removals:
+        print(styled("This will go:", BOLD))
+    for removal in removals:
+        print(visible("\n    ".join([f"  {removal.what}", *removal.notes])))
+    if data:
+        print(styled("This will be deleted for good, with the backups of your agents' configs:", BOLD))
+    for path in data:
+        print(f"  {visible(str(path))}{'/' * path.is_dir()}")
+    if not removals and not data:
+        print("No hooks, login item or menu entry of Clippy's can be removed.")
+    sys.stdout.flush()
+
+
+def _conclude(paths: Paths, purge: bool) -> None:
+    if purge:
+        for path in belongings(paths):
+            delete(path)
+        for folder in remove_empty_folders(paths):
+            print(f"{visible(str(folder))} stays, since it holds files that are not Clippy's.")
+    elif belongings(paths):
+        print("Your settings, history and buddies are kept: `clippy uninstall --purge` deletes them.")
+    print(f"Done. To remove the program itself: {shlex.join(removal_command(running_copy()))}")
