@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run dev test test-openclaw test-terminals bench soak screenshots
+.PHONY: run dev test test-openclaw test-terminals test-install package package-release bench soak screenshots
 
 run: .venv/run.installed
 	@sh scripts/system-packages.sh run || true
@@ -28,6 +28,19 @@ test-terminals: .venv/dev.installed
 	@sh scripts/get-zellij.sh .venv/zellij
 	PATH="$(CURDIR)/.venv/zellij/bin:$$PATH" $(BIN)/pytest tests/terminals/real
 
+test-install: .venv/dev.installed package
+	@sh scripts/system-packages.sh test
+	$(BIN)/pytest tests/install/slow
+
+package: build/venv/bin/pip
+	@sh scripts/system-packages.sh package
+	build/venv/bin/pip install --quiet -c constraints.txt '.[package]'
+	build/venv/bin/python -m scripts.package $(PACKAGE_FLAGS)
+
+package-release:
+	@$(PYTHON) -m scripts.mac_release
+	@$(MAKE) package PACKAGE_FLAGS=--release
+
 bench: .venv/dev.installed
 	@sh scripts/system-packages.sh test
 	@missed=0; for each in scripts/bench*.py; do $(BIN)/python -m scripts.$$(basename $$each .py) || missed=1; done; exit $$missed
@@ -45,6 +58,10 @@ screenshots: .venv/dev.installed
 
 $(BIN)/pip:
 	@sh scripts/make-venv.sh '$(PYTHON)'
+
+# Apart from .venv, so that the bundle holds the built wheel and none of the tests' packages.
+build/venv/bin/pip: | $(BIN)/pip
+	$(BIN)/python -m venv build/venv
 
 .venv/run.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet -c constraints.txt -e .

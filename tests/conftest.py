@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import tempfile
@@ -12,6 +13,7 @@ from tests.kit.claude import BINARY, Claude
 from tests.kit.codex import BINARY as CODEX_BINARY
 from tests.kit.codex import Codex
 from tests.kit.home import Home
+from tests.kit.installers import installer_settings
 from tests.kit.screen import Screen
 from tests.kit.tmux import Tmux
 
@@ -24,6 +26,7 @@ def pytest_configure(config):
     scratch = tempfile.mkdtemp(prefix="clippy-")
     config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
     kept = {name: value for name, value in os.environ.items() if name in ("PATH", "CI", "TERM", "LANG")}
+    kept["INSTALLER_SETTINGS"] = json.dumps(installer_settings())
     os.environ.clear()
     os.environ.update(kept, HOME=scratch, CLIPPY_CATALOG_URL="off", QT_QPA_PLATFORM="offscreen")
 
