@@ -34,7 +34,7 @@ test-install: .venv/dev.installed package
 
 package: build/venv/bin/pip
 	@sh scripts/system-packages.sh package
-	build/venv/bin/pip install --quiet -c constraints.txt '.[package]'
+	build/venv/bin/pip install --quiet -c constraints.txt '.[drive,package]'
 	build/venv/bin/python -m scripts.package $(PACKAGE_FLAGS)
 
 package-release:

@@ -16,11 +16,11 @@ modules = [
     ".".join(file.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__")
     for file in package.rglob("*.py")
 ]
-UNUSED = re.compile(r"/(translations|egldeviceintegrations|generic)/|EglF|lib(qgtk3|gtk-3|gdk|epoxy|cairo|pango|atk|atspi)")
+UNUSED = re.compile(r"/(_bundled|translations|egldeviceintegrations|generic)/|EglF|lib(qgtk3|gtk-3|gdk|epoxy|cairo|pango|atk|atspi)")
 
 analysis = Analysis(
     [str(scripts / "bundle_entry.py")],
-    hiddenimports=modules,
+    hiddenimports=modules,  # the Agent SDK comes without its own copy of Claude Code, which is not ours to pass on
     # With the sources, `store.program.build` gives a bundle the same checksum as its wheel.
     datas=collect_data_files("clippy", include_py_files=True) + copy_metadata("clippy-buddy"),
     excludes=["PySide6.QtNetwork", "setuptools", "tkinter"],

@@ -48,7 +48,7 @@ def test_a_bad_start_says_why_and_leaves_nothing(home, tmp_path):
         (["claude", "nowhere"], {}, "There is no folder"),
         (["codex"], {}, "`codex` is not on Clippy's PATH"),
         (["openclaw"], {}, "cannot be driven"),
-        (["claude"], {"PYTHONPATH": tmp_path}, "pip install 'clippy-buddy[drive]'"),
+        (["claude"], {"PYTHONPATH": tmp_path}, "pip install claude-agent-sdk"),
         (["--resume", "../up"], {}, "not a driven session's id"),
     ):
         done = home.run("drive", *arguments, **env)

@@ -1,8 +1,10 @@
 import json
+import shutil
 
 import pytest
 
 from tests.kit.home import reply_of
+from tests.kit.packs import pet, put
 from tests.kit.payloads import captured
 from tests.kit.waiting import until
 
@@ -30,15 +32,21 @@ def move_in(home):
 
 @pytest.mark.parametrize("folders", ["CLIPPY_HOME", "the system's"])
 def test_a_purge_lists_everything_and_leaves_no_trace(home, before, folders):
-    move_in(home) if folders == "CLIPPY_HOME" else home.env.pop("CLIPPY_HOME")
+    if folders == "CLIPPY_HOME":
+        move_in(home)
+    else:
+        del home.env["CLIPPY_HOME"]
     home.ok("hooks", "install", "--agent", "claude", CLAUDE_CONFIG_DIR=home.root / "second-profile")
     home.ok("hooks", "install")
     home.run("launcher", "on")
     home.ok("usage")
     started = home.spawn([home.clippy])
     until(lambda: home.run("status").returncode == 0)
+    home.ok("web", "--port", "0", "--listen", "127.0.0.1")
+    home.ok("buddies", "add", put(home.root / "tmp" / "pet", pet()))
+    shutil.rmtree(home.root / "tmp" / "pet")
     listed = home.ok("uninstall", "--purge", "--dry-run")
-    assert all(word in listed for word in ("running Clippy", "second-profile", "hooks.json", "backups/", "daemon.log"))
+    assert all(word in listed for word in ("running Clippy", "second-profile", "hooks.json", "backups/", "key.pem"))
     assert "hook.sh" in home.settings_json.read_text()
 
     assert home.ok("uninstall", "--purge").startswith(listed.partition("This will be deleted")[0])

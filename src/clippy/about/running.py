@@ -72,6 +72,15 @@ def copy_at(package: Path, installed: Distribution, prefix: Path) -> Copy:
     return Copy("Python package", package, installed.version, origin.vcs_info.commit_id or commit, source)
 
 
+def adding_command(package: str, prefix: Path = Path(sys.prefix)) -> list[str]:
+    """What adds a package beside this copy. Never ask for an extra of ours by name: we are on no index."""
+    if (prefix / "pipx_metadata.json").exists():
+        return ["pipx", "inject", DISTRIBUTION, package]
+    if (prefix / "uv-receipt.toml").exists():  # it has no pip
+        return ["uv", "pip", "install", "--python", sys.executable, package]
+    return [sys.executable, "-m", "pip", "install", package]
+
+
 def removal_command(copy: Copy, prefix: Path = Path(sys.prefix)) -> list[str]:
     """What removes the program itself. A bundle may have been unpacked among other things, so its files are named."""
     if copy.kind == "app bundle":

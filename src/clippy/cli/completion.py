@@ -13,7 +13,7 @@ from clippy.model import ClippyError
 from clippy.store.paths import Paths
 
 PLAIN_WORD = re.compile(r"\w[\w.-]*")  # agents choose ids and projects, and no shell may read more into one
-FILE_NAMES = ("DIR", "PNG", "SOURCE")
+FILE_NAMES = ("DIR", "[DIR]", "PEM", "PNG", "SOURCE")
 
 
 def completion(shell: str) -> None:

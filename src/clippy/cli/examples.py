@@ -17,6 +17,18 @@ EXAMPLES = {
     "answer ID --choose 'Which store?=Redis'": "answer a question",
     "focus my-app": "by project, pet name or id",
     "send my-app 'Now run the tests'": "give a session its next prompt",
+    "new claude ~/code/my-app": "start an agent in tmux",
+    "new codex --ssh build-box --prompt 'Fix CI'": "on another machine",
+    "attach my-app": "Ctrl-b d leaves it running",
+    "drive claude --plan --prompt 'Add a cache'": "with no terminal of its own",
+    "drive --list": "ended sessions too",
+    "settings": "",
+    "web --listen 0.0.0.0": "pair a phone on this network",
+    "web --off": "",
+    "buddies list": "",
+    "buddies search fox": "in the OpenPets catalog",
+    "buddies add ~/Downloads/miso.zip": "",
+    "buddies remove miso": "",
     "key next": "show the next request",
     "log --since 12h": "what was asked, and what you said",
     "log --session my-app --json": "",
@@ -51,4 +63,4 @@ def examples_for(program: str) -> str:
     lines = [line for line in EXAMPLES if line.split()[: len(command)] == command] if command else FIRST_STEPS
     width = max(map(len, lines), default=0)
     shown = "".join(f"  clippy {line:{width}}  # {EXAMPLES[line]}".removesuffix("# ").rstrip() + "\n" for line in lines)
-    return f"\nexamples:\n{shown}" + "\n`clippy COMMAND --help` has more.\n" * (not command)
+    return f"\nexamples:\n{shown}" * bool(shown) + "\n`clippy COMMAND --help` has more.\n" * (not command)

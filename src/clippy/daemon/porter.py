@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import secrets
-import sys
 import time
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Mapping
@@ -20,6 +19,7 @@ from clippy.model import ClippyError
 from clippy.model.phone import Invitation, Listening
 from clippy.model.settings import Web
 from clippy.store.paths import Paths
+from clippy.store.program import module_command
 
 START_SECS = 30
 FIRST_RETRY_SECS, LAST_RETRY_SECS = 1, 300  # at login, the address to listen on may not be up yet
@@ -96,7 +96,7 @@ class Porter:
             self._serving = wanted
 
     async def _start(self, wanted: Web) -> Listening:
-        command = sys.executable, "-P", "-m", "clippy.web", msgspec.json.encode(wanted), *self.paths
+        command = module_command("clippy.web", msgspec.json.encode(wanted).decode(), *self.paths)
         # It leaves when its stdin closes, so it outlives no daemon.
         child = self._child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, process_group=0)
         self.hub.spawn(self._mourn(child))

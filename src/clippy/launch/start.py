@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import sys
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -17,6 +16,7 @@ from clippy.launch.ssh_config import HOST
 from clippy.model import ClippyError
 from clippy.model.launches import Order
 from clippy.store.paths import Paths, absolute
+from clippy.store.program import module_command
 
 MOST_LAUNCHES = 64
 # They describe the terminal that gave the order, and not the agent's.
@@ -74,4 +74,4 @@ def _over_ssh(launch: Launch, host: str, environment: Mapping[str, str]) -> list
         raise ClippyError(f"“{host}” is not a host: give user@host or an alias, with no spaces, quotes or first dash.")
     if not find_program("ssh", environment):
         raise ClippyError("`ssh` is not on the PATH: install OpenSSH's client.")
-    return [sys.executable, "-P", "-m", "clippy.launch.link", launch.id, *map(str, launch.paths)]
+    return module_command("clippy.launch.link", launch.id, *launch.paths)

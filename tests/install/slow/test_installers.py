@@ -6,9 +6,13 @@ import tarfile
 import psutil
 import pytest
 
+from clippy.model.answers import Allow
 from tests.kit.claude import use
 from tests.kit.codex import escalate
+from tests.kit.drives import Driven
 from tests.kit.installers import CHECKOUT, TOOLS, build_wheel, install, passes_the_demo_and_a_real_approval, run_tool
+from tests.kit.packs import pet, put
+from tests.kit.tmux import alive
 from tests.kit.waiting import until
 
 pytestmark = pytest.mark.timeout(900)
@@ -80,9 +84,43 @@ def test_the_bundle_starts_its_own_children_and_keeps_its_libraries_to_itself(ho
 
     assert not [line for line in (home.root / "seen").read_text().splitlines() if "some where" in line]
     until(lambda: "claude-" in repr(home.client.usage()), explain=home.paths.log.read_text)  # the usage worker's
-    (daemon,) = (p for p in psutil.process_iter(["cmdline"]) if is_our_daemon(home, p.info["cmdline"] or [""]))
-    assert not [each.path for each in daemon.memory_maps() if "Qt" in each.path]
+    assert not [each.path for each in daemon_of(home).memory_maps() if "Qt" in each.path]
 
 
-def is_our_daemon(home, argv):
-    return argv[0].startswith(str(home.root)) and argv[-1] == "clippy.daemon"
+def test_the_bundle_serves_the_page_cuts_a_pack_and_drives_claude(home, bundle, claude):
+    home.start_daemon(**claude.env)
+    url = json.loads(home.ok("web", "--port", "0", "--listen", "127.0.0.1", "--json"))["url"]
+    page = home.spawn(["curl", "--silent", "--fail", "--cacert", home.paths.certificate, url]).communicate()[0]
+    assert "<script" in page
+
+    home.ok("buddies", "add", put(home.root / "pet", pet()))
+    assert {"cat", "loopy", "miso"} <= {each["id"] for each in json.loads(home.ok("buddies", "list", "--json"))}
+
+    Driven(home, "claude", claude.script([use("Bash", command="touch driven")])).answer("approval", Allow())
+    until((home.project / "driven").exists)
+
+
+def test_the_bundles_two_processes_bring_each_other_back(home, bundle, screen):
+    def shows_a_buddy():
+        return screen.xdotool("search", "--onlyvisible", "--name", "Clippy", check=False)
+
+    def summons_one():
+        home.client.summon()
+        return shows_a_buddy()
+
+    desktop = home.spawn([home.clippy])
+    until(shows_a_buddy, 60)
+    (first := daemon_of(home)).kill()
+    until(lambda: not alive(first) and home.client.is_running() and summons_one(), 60)
+    desktop.kill()
+    until(lambda: not shows_a_buddy())
+    until(summons_one, 60)
+    home.ok("quit")
+
+
+def daemon_of(home):
+    """Whichever process listens on this home's socket."""
+    socket = str(home.paths.control_socket)
+    return psutil.Process(
+        next(each.pid for each in psutil.net_connections("unix") if each.laddr == socket and each.pid)
+    )

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import signal
-import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -14,6 +13,7 @@ import msgspec
 from clippy.agents.driving import Begin, GaveUp, Order, Report
 from clippy.model import ClippyError
 from clippy.store.paths import Paths
+from clippy.store.program import module_command
 
 LONGEST_REPORT_BYTES = 64 * 1024 * 1024
 KEPT_COMPLAINT_BYTES = 2000
@@ -63,7 +63,7 @@ class Child:
 
 @asynccontextmanager
 async def child_for(paths: Paths, begin: Begin) -> AsyncIterator[Child]:
-    argv = [sys.executable, "-P", "-m", "clippy.launch.drive.worker", *map(str, paths)]
+    argv = module_command("clippy.launch.drive.worker", *paths)
     process = await asyncio.create_subprocess_exec(
         *argv, stdin=PIPE, stdout=PIPE, stderr=PIPE, limit=LONGEST_REPORT_BYTES, start_new_session=True
     )

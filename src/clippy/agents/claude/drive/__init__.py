@@ -1,7 +1,6 @@
 """Claude Code through the Agent SDK, which only `run` imports."""
 
 import shlex
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,7 +20,9 @@ class ClaudeDriver:
 
     def check(self) -> None:
         if not find_spec("claude_agent_sdk"):
-            command = shlex.join([sys.executable, "-m", "pip", "install", "clippy-buddy[drive]"])
+            from clippy.about.running import adding_command
+
+            command = shlex.join(adding_command("claude-agent-sdk"))
             raise ClippyError(f"This needs the Claude Agent SDK: add it with `{command}`.")
 
     async def run(self, cockpit: Cockpit) -> None:
