@@ -16,28 +16,29 @@ from tests.kit.payloads import bash, captured
 
 PICTURE = Path(__file__).parents[1] / "docs" / "phone.png"
 SCREEN = {"width": 390, "height": 780}
-SOURCE = "def fetch(url):\n    for attempt in range(3):\n        try:\n            return get(url)\n        except Timeout:\n            sleep(1)\n    raise GaveUp(url)\n"  # noqa: E501
+SOURCE = "for attempt in range(3):\n    try:\n        return get(url)\n    except Timeout:\n        sleep(1)\n"
 FRAME = """<body style="margin:0;background:#50739b;display:flex;gap:32px;padding:32px">
 <style>img {{ width: 390px; border: 8px solid #17132b; border-radius: 34px }}</style>{}"""
 
 
 def stage(home: Home) -> None:
-    source, transcript = home.project / "client.py", home.root / "tmp" / "s1.jsonl"
-    source.write_text(SOURCE)
-    message = {"id": "m1", "model": "claude-opus-5-6", "usage": {"input_tokens": 46_000, "output_tokens": 0}}
-    transcript.write_text(json.dumps({"type": "assistant", "message": message}) + "\n")
-    here = {
-        "cwd": str(home.project),
-        "transcript_path": str(transcript),
-        "context_window": {"context_window_size": 200_000},
-    }
+    def at_work(session_id: str, project: str, tokens: int) -> dict[str, object]:
+        transcript = home.root / "tmp" / f"{session_id}.jsonl"
+        message = {"id": "m1", "model": "claude-opus-5-6", "usage": {"input_tokens": tokens, "output_tokens": 0}}
+        stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        transcript.write_text(json.dumps({"type": "assistant", "timestamp": stamp, "message": message}) + "\n")
+        return {"session_id": session_id, "cwd": str(home.root / project), "transcript_path": str(transcript)}
+
+    here = at_work("s1", "my-app", 240_000)
     home.tell(captured("UserPromptSubmit", prompt="Make the retries back off", **here))
+    home.tell(bash("pytest", "PreToolUse", **here))
     time.sleep(3)
-    home.client.answer(home.ask(bash("pytest tests/test_client.py", **here))[1].id, Allow(), Via.CARD)
+    home.client.answer(home.ask(bash("pytest", **here))[1].id, Allow(), Via.CARD)
     time.sleep(2)
-    change = {"file_path": str(source), "old_string": "sleep(1)", "new_string": "sleep(2 ** attempt)"}
+    (home.project / "client.py").write_text(SOURCE)
+    change = {"file_path": "client.py", "old_string": "sleep(1)", "new_string": "sleep(2 ** attempt)"}
     home.ask(captured("PermissionRequest-Edit", tool_input=change, **here))
-    home.tell(captured("Stop", session_id="s2", cwd="/home/dev/docs"))
+    home.tell(captured("Stop", **at_work("s2", "docs", 90_000)))
 
 
 def main() -> None:
@@ -52,7 +53,7 @@ def main() -> None:
         page.emulate_media(color_scheme="dark")
         button(page, "Sessions").tap()
         page.locator("summary").first.tap()
-        page.get_by_placeholder("Its next prompt").first.fill("Then add a test for the third try")
+        page.get_by_label("Message to").first.fill("Then add a test for the third try")
         expect(page.get_by_text("Allowed · card")).to_be_visible()
         page.evaluate("document.activeElement.blur()")
         time.sleep(1)  # for the buddies' frames

@@ -138,6 +138,7 @@ def test_a_paired_device_can_answer_and_little_else(home, url):
 
 
 def test_tokens_are_kept_hashed_and_revoking_cuts_the_stream(home, daemon, url):
+    home.client.configure({"debug": True})
     one, other = Caller.paired(home), Caller.paired(home)
     one.follow()
     assert [each["name"] for each in json.loads(home.ok("web", "--devices", "--json"))] == ["Browser", "Browser 2"]

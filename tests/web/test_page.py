@@ -151,7 +151,7 @@ def test_a_card_is_deaf_at_first_and_one_press_answers_one_request(home, page):
     page.mouse.down()
     home.client.answer(item.id, Deny())
     shows(page, "third")
-    expect(page.locator("#toast")).to_have_text("Run this command? It was denied.")
+    expect(page.locator("#toast")).to_have_text("“Run this command?” was denied.")
     expect(button(page, "Allow")).to_be_enabled()
     page.mouse.up()
 
@@ -234,7 +234,29 @@ def test_a_page_in_the_background_is_not_watching_and_catches_up_before_it_liste
     expect(button(page, "Allow")).to_be_disabled()
     page.evaluate(SET_HIDDEN, False)
     shows(page, "The prompt is in the terminal")
-    expect(page.locator("#toast")).to_contain_text("It was handed back to the terminal, unanswered.")
+    expect(page.locator("#toast")).to_contain_text("was handed back to the terminal, unanswered.")
+
+
+def test_after_a_sleep_a_tap_only_reconnects(home, page):
+    hook, _ = home.ask(bash("ls"))
+    expect(button(page, "Allow")).to_be_enabled()
+    with page.expect_request("**/api/events"):
+        page.evaluate("""() => {
+          const now = Date.now;
+          Date.now = () => now() + 3_600_000;
+          document.querySelector(".card .primary").click();
+        }""")
+    tap(page, "Deny")
+    assert decision_of(hook)["behavior"] == "deny"
+
+
+def test_pairing_again_takes_the_place_of_the_old_pairing(home, page):
+    (old,) = home.client.snapshot().phone.devices
+    page.goto(home.phone.invite().pair_url)
+    until(lambda: old not in home.client.snapshot().phone.devices)
+    home.ask(bash("still here"))
+    shows(page, "still here")
+    assert [device.name for device in home.client.snapshot().phone.devices] == ["Chrome on Android"]
 
 
 def test_an_answer_that_is_lost_is_never_sent_again_and_a_late_one_says_what_happened(home, page):

@@ -1,13 +1,13 @@
 """Posts a short message to the person's ntfy topic or webhook, when something waits and they are away."""
 
 import asyncio
-import logging
 import time
 from contextlib import suppress
 
 from clippy.core.tidings import Tidings
 from clippy.daemon.errands import Errands
 from clippy.daemon.hub import Hub
+from clippy.daemon.journal import log
 from clippy.model import ClippyError
 from clippy.model.errands import Look
 from clippy.model.places import Presence
@@ -44,7 +44,7 @@ class Herald:
         try:
             await post_message(self.hub.settings.messages, projects, listening.url if listening else "")
         except ClippyError as error:
-            logging.getLogger("clippy").warning(error)
+            log.warning(error)
             self.hub.set_phone(message_problem=f"{time.strftime('%a %H:%M')}: {error}")
             raise
         self.hub.set_phone(message_problem="")

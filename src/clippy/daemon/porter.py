@@ -1,7 +1,6 @@
 """Keeps the web listener, a child process, in step with the settings. While it is off there is no child or timer."""
 
 import asyncio
-import logging
 import secrets
 import time
 from asyncio.subprocess import PIPE, Process
@@ -14,6 +13,7 @@ from msgspec.structs import asdict
 from clippy.core.pairing import Links
 from clippy.daemon.devices import Devices
 from clippy.daemon.hub import Hub
+from clippy.daemon.journal import LONGEST_ENTRY, log
 from clippy.daemon.steward import Steward
 from clippy.model import ClippyError
 from clippy.model.phone import Invitation, Listening
@@ -80,7 +80,7 @@ class Porter:
             await self._serve(wanted)
         except ClippyError as error:
             if str(error) != self.hub.phone.problem:
-                logging.getLogger("clippy").warning(error)
+                log.warning(error)
             self.hub.set_phone(problem=str(error))
             return False
         return True
@@ -98,7 +98,9 @@ class Porter:
     async def _start(self, wanted: Web) -> Listening:
         command = module_command("clippy.web", msgspec.json.encode(wanted).decode(), *self.paths)
         # It leaves when its stdin closes, so it outlives no daemon.
-        child = self._child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, process_group=0)
+        child = self._child = await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, process_group=0
+        )
         self.hub.spawn(self._mourn(child))
         line = b""
         with suppress(TimeoutError):
@@ -106,12 +108,15 @@ class Porter:
         reply: Listening | str = msgspec.json.decode(line or b'""', type=Listening | str)
         if isinstance(reply, str):
             await self._stop()
-            raise ClippyError(reply or "The page's server did not start: the daemon's log says why.")
+            raise ClippyError(reply or "The page's server did not start: set debug = true, and the log says why.")
         return reply
 
     async def _mourn(self, child: Process) -> None:
-        await child.wait()
+        while child.stderr and (said := await child.stderr.read(LONGEST_ENTRY)):
+            log.debug("The page's server said: %s", said.decode(errors="replace").rstrip())
+        status = await child.wait()
         if self._child is child:
+            log.warning("The page's server ended with status %d.", status)
             self._child = None
             self.hub.set_phone(listening=None)
 

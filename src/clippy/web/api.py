@@ -83,8 +83,9 @@ class Api:
         await asyncio.to_thread(self.daemon.typing, item_id)
 
     async def fate(self, item_id: str, _: Device) -> str:
+        """To follow the card's title."""
         found = await asyncio.to_thread(self.daemon.card_or_outcome, item_id)
-        return f"It was {_outcome(found)}." if isinstance(found, str) else ""
+        return f"was {_outcome(found)}." if isinstance(found, str) else ""
 
     async def send(self, prompt: Prompt, _: Device) -> str:
         self.streams.require(prompt.stream)

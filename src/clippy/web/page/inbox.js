@@ -3,7 +3,7 @@
 import { Buddy } from "./buddy.js";
 import { Card } from "./card.js";
 import { element, say, toast } from "./dom.js";
-import { call } from "./link.js";
+import { call, isLive } from "./link.js";
 
 const root = document.getElementById("inbox");
 const views = new Map(), cards = new Map(); // by id; a card is made when first shown, and then keeps its draft
@@ -22,7 +22,10 @@ const calm = element("h2", { tabindex: "-1" }, "Nothing needs you");
 const nobody = element("div", { class: "nobody" }, sleeper.canvas, calm, running);
 root.append(speaker, holder, nobody);
 
-export const deafen = () => current?.deafen();
+export function deafen() {
+  current?.deafen();
+  tick();
+}
 
 export function showInbox(view) {
   [items, sessions, shownAt] = [view.items, view.sessions, performance.now()];
@@ -48,7 +51,7 @@ const step = (by) => show(items.at((place() + by) % items.length).id);
 
 async function tellFate({ id, title }) {
   const fate = await call("fate", id).catch(() => "");
-  if (fate) toast(`${title} ${fate}`);
+  if (fate) toast(`“${title}” ${fate}`);
 }
 
 function show(id) {
@@ -77,8 +80,8 @@ function show(id) {
 
 function tick() {
   clearTimeout(ticker);
-  const counting = items.filter((item) => item.left !== null);
-  const left = (secs) => `${Math.max(0, Math.ceil(secs - (performance.now() - shownAt) / 1000))} s`;
+  const counting = isLive() ? items.filter((item) => item.left !== null) : [];
+  const left = (secs) => `${Math.max(0, Math.ceil(secs - (performance.now() - shownAt) / 1000))}\u00a0s`;
   const own = counting.find((item) => item.id === current?.view.id);
   const others = counting.filter((item) => item !== own).map((item) => item.left);
   const other = others.length ? left(Math.min(...others)) : "";

@@ -37,6 +37,7 @@ export function post(name, body = null, patienceMs = CALL_MS) {
 export const call = async (...what) => (await post(...what)).json();
 
 export async function pair(code) {
+  disconnect(); // an older pairing of this browser is about to be revoked
   localStorage.token = await call("pair", code);
 }
 
@@ -95,7 +96,7 @@ async function follow(mine) {
 
 function receive(mine, name, json) {
   const data = JSON.parse(json);
-  if (name === "revoked") return connect(); // which is refused, unless this browser has just paired again
+  if (name === "revoked") return connect(); // which is refused, unless another tab has just paired again
   if (name === "beat") mine.id = data;
   else [mine.hasView, retryMs] = [true, FIRST_RETRY_MS];
   fire(name, data);

@@ -42,7 +42,7 @@ class Row {
       element("span", { class: "plate one-line" }, element("b", {}, name), " ", session.who),
       element("b", { class: "one-line" }, session.activity || session.state),
       bar({ ...context, label: context.caption, caption: context.label }) ?? "",
-      element("small", { class: "one-line" }, context.share === null ? `Context: ${context.label}` : context.label),
+      element("small", {}, context.share === null ? `Context: ${context.label}` : context.label),
     );
     say(this.prompt, [session.who, session.prompt].filter(Boolean).join(": "));
     this.box.setAttribute("aria-label", `Message to ${name}`);
