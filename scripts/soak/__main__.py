@@ -3,6 +3,7 @@ import sys
 
 from scripts.soak import faults, fuzz, load
 from scripts.soak.verdicts import failures
+from tests.kit.parsers import parsers
 
 PARTS = {"load": load.run, "faults": faults.run, "fuzz": fuzz.run}
 
@@ -14,6 +15,7 @@ parser.add_argument("--events", type=int, default=100_000)
 parser.add_argument("--faults", type=int, default=1000)
 parser.add_argument("--inputs", type=int, default=2000, help="for each parser")
 parser.add_argument("--fault", choices=faults.FAULTS, action="append", help="inject only this kind")
+parser.add_argument("--parser", choices=parsers(), action="append", help="fuzz only this one")
 parser.add_argument("--lanes", type=int, default=3, help="how many scratch homes share the faults")
 
 if __name__ == "__main__":

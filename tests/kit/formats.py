@@ -1,0 +1,53 @@
+"""A folder with each stored format in it, as its first version was written, and the code that opens each file."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from clippy.buddies.packs import shelf
+from clippy.daemon.roster import Roster
+from clippy.hooks.installs import load_installs
+from clippy.launch.launches import Launch
+from clippy.store.devices import load_devices
+from clippy.store.drives import DriveStore
+from clippy.store.history import History
+from clippy.store.paths import Paths
+from clippy.store.recents import load_recents
+from clippy.store.settings import load_settings
+from clippy.store.spots import load_spots
+from clippy.usage.index import Index
+from clippy.usage.places import heard_places
+
+# Never rewrite these files. When a format changes, they prove that the old one still opens.
+FIRST_VERSIONS = Path(__file__).parents[1] / "store" / "formats" / "v1"
+WRITTEN_AT = 1_798_000_000
+
+
+def unpack(folder):
+    return Paths.inside(shutil.copytree(FIRST_VERSIONS, folder, dirs_exist_ok=True))
+
+
+def index_totals(paths):
+    with closing(sqlite3.connect(paths.usage / "index.sqlite")) as database:
+        return Index(database).totals("claude", WRITTEN_AT - 86_400, WRITTEN_AT)
+
+
+OPENERS = {
+    "settings.toml": lambda paths: load_settings(paths.settings, {}),
+    "history.sqlite3": lambda paths: History(paths.history, 100_000).endings(),
+    "usage/index.sqlite": index_totals,
+    "transcripts.json": heard_places,
+    "themes/block/clippy.json": shelf.entries,
+    "themes/block/theme.json": shelf.entries,
+    "web/devices.json": lambda paths: load_devices(paths.devices),
+    "drives/d1.json": lambda paths: DriveStore(paths.drives).drive("d1"),
+    "drives/d1.jsonl": lambda paths: DriveStore(paths.drives).rows("d1"),
+    "installs.json": load_installs,
+    "recents.json": load_recents,
+    "spots.json": lambda paths: load_spots(paths.spots),
+    "run/launches/a1/plan.json": lambda paths: Launch(paths, "a1").plan(),
+    "run/launches/a1/link.json": lambda paths: Launch(paths, "a1").link(),
+    "run/launches/a1/conversation.json": lambda paths: Launch(paths, "a1").conversation(),
+    "run/sessions/e8bc163c82eee18733288c7d4ac636db": lambda paths: Roster(paths.roster).survivors(),
+}
