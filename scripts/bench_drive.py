@@ -4,6 +4,7 @@ import random
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
 
@@ -32,13 +33,14 @@ DRIVE = Drive("long", "claude", "Claude Code", "/code/my-app", "my-app", "#5b9df
 
 def measure(what: str, window: DriveWindow, step: Callable[[int], object], target: float) -> None:
     """A frame is one step, and the painting that it causes."""
-    times = []
+    times, busy_since = [], time.thread_time()
     for number in range(FRAMES):
         began = time.perf_counter()
         step(number)
         window.view.viewport().repaint()
         times.append((time.perf_counter() - began) * 1000)
         QApplication.processEvents()
+    report(f"{what}, CPU for a frame", (time.thread_time() - busy_since) * 1000 / FRAMES, "ms", target)
     report(f"{what}, median frame", statistics.median(times), "ms", target)
     report(f"{what}, 95th percentile", statistics.quantiles(times, n=20)[-1], "ms", target)
 
@@ -67,6 +69,7 @@ def scroll() -> None:
     reply = REPLY * 10
     measure("Transcript, streaming", window, lambda n: view.take([Row("new", "agent", reply[: 6 * n + 6])]), FRAME_MS)
     window.close()
+    until(lambda: threading.active_count() == 1)
     sys.exit(bool(missed))
 
 
