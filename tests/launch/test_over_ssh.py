@@ -103,7 +103,7 @@ def test_a_silent_link_is_noticed_and_the_agent_left_behind_is_ended(home, daemo
         connection.send_signal(signal.SIGSTOP)
     assert "new conversation" in launches.titled("Reconnected", 60).card.detail
     assert not alive(agent) and len(box.camps()) == 1
-    pane.tmux.close()
+    pane.tmux.run("kill-server")
     until(lambda: not box.camps())
 
 

@@ -29,6 +29,7 @@ QUICK_SECS, SLOW_SECS = 0.25, 2
 STEADY_SECS = 1  # an input box can flash by before a dialog
 STUCK_SECS = 10
 FIRST_NEWS_SECS = 45
+STARTING = "starting…"
 PROMPT = Call("a prompt of the launch")
 
 
@@ -60,7 +61,7 @@ class Minder:
             self._closing.callback(self.far.close)
             await self._open_door(self.far)
         if self.pid and not self._senders():
-            self.hub.report(self.stand_in, events.Interrupted("starting…"))
+            self.hub.report(self.stand_in, events.Interrupted(STARTING))
         if self._link.phase is Phase.DOWN:
             self._tell(news.disconnected(self.plan, self.label))
 
@@ -151,14 +152,15 @@ class Minder:
         if not self._senders():  # it is on its way out, or between two conversations
             if self._unchanged_secs > STUCK_SECS:
                 self._starting = True
-                self.hub.report(self.stand_in, events.Interrupted("starting…"))
+                self.hub.report(self.stand_in, events.Interrupted(STARTING))
         elif self.far and self._link.phase is not Phase.UP:
             self._show(None if self._link.phase is Phase.ENDED else ssh_prompt(screen))
         elif self._has_begun or not self.starter.keyboard.why_not_on_screen(screen, True):
             self._show(None)
             self._box_since = self._box_since or time.monotonic()
-            if time.monotonic() - self._box_since >= STEADY_SECS:
-                self._settle()
+            if (steady := time.monotonic() - self._box_since) >= STEADY_SECS:
+                self._announce_ready()
+                self._starting = self._latest == self.launch.id and steady < STUCK_SECS  # only a hook makes it sure
         else:
             self._box_since = 0
             self._show(agent_prompt(self.starter, screen, stuck=self._unchanged_secs > STUCK_SECS))
@@ -172,9 +174,9 @@ class Minder:
         is_fresh = record is not None and record.heard_at > self._minded_since  # and not from before a restart
         return is_fresh and not self._prompt.title and not desk.is_at_rest(self._latest)
 
-    def _settle(self) -> None:
-        self._starting = False
-        if self._latest == self.launch.id:
+    def _announce_ready(self) -> None:
+        stand_in = self.hub.desk.board.records.get(self.launch.id)
+        if stand_in and stand_in.activity == STARTING:
             self._tell(events.Interrupted("ready"))
         self._give_news("It is running")
 

@@ -26,6 +26,9 @@ def why_not_on_screen(screen: str, pasted: bool) -> str:
     box = max((index for index, line in enumerate(lines) if line.startswith("›")), default=None)
     if box is None or re.match(r"›\s*\d+\.", lines[box]) or _DIALOG_KEYS.search(lines[-1]):
         return "its input box is not on screen"
+    # While it loads, it shows the box with no status line, and a trust dialog may yet take its place.
+    if [line.strip() for line in lines[box + 1 :]] == ["? for shortcuts"]:
+        return "it is still starting"
     if not pasted and _STYLE.sub("", _SUGGESTION.sub("", styled[box])).lstrip("›").strip():
         return "you have unsent words in its input box"
     return ""
