@@ -20,7 +20,7 @@ from tests.kit.mutations import monsters, mutated
 from tests.kit.parsers import parsers
 
 MOST_BYTES, MOST_CPU_SECS = 2 << 30, 20
-MONSTER_BYTES = 8 << 20
+MONSTER_BYTES = (900_000, 8 << 20)  # within the smaller limits, and past them
 MOST_MONSTROUS_KINDS = 16
 SLOW = {"pack image": 40}  # each input starts a process, so it gets this much fewer
 
@@ -39,7 +39,7 @@ def _inputs(name: str, seed: int, count: int) -> Iterator[tuple[Callable[[Path, 
         parse, good = chance.choice(cases)
         yield parse, mutated(good, chance)
     for parse, good in chance.sample(cases, min(len(cases), MOST_MONSTROUS_KINDS, 1 + count // 100)):
-        yield from ((parse, monster) for monster in monsters(good, MONSTER_BYTES))
+        yield from ((parse, monster) for size in MONSTER_BYTES for monster in monsters(good, size))
 
 
 def _fuzz(name: str, seed: int, count: int) -> tuple[int, dict[str, str], float, float]:

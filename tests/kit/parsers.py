@@ -19,6 +19,7 @@ from clippy.buddies.packs.install import install
 from clippy.buddies.packs.manifest import read_manifest
 from clippy.daemon.bodies import decode_body
 from clippy.daemon.hub import Hub
+from clippy.hooks.change import read_if_present
 from clippy.hooks.hook_file import HookFile, handlers
 from clippy.model.events import Sender
 from clippy.model.settings import Settings
@@ -60,9 +61,9 @@ def config(folder, data):
     assert file.path.read_bytes() == data
 
 
-def openclaw_config(_folder, data):
+def openclaw_config(folder, data):
     with suppress(ValueError, RecursionError):
-        json5.loads(data.decode())
+        json5.loads(read_if_present(write(folder / "openclaw.json", data)).decode())
 
 
 def _hear(folder, agent, event, payload):

@@ -12,6 +12,8 @@ from clippy.model import ClippyError
 from clippy.store.files import write_atomically
 from clippy.store.paths import Paths
 
+MOST_BYTES = 2 << 20  # an edit parses the file many times over
+
 
 @dataclass(frozen=True)
 class Change:
@@ -45,11 +47,15 @@ class HookStatus:
 
 def read_if_present(path: Path) -> bytes | None:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
     except FileNotFoundError:
         return None
     except OSError as error:
         raise ClippyError(f"{path} cannot be read ({error.strerror}), so it was left untouched.") from error
+    if len(content) > MOST_BYTES:
+        raise ClippyError(f"{path} is over the limit of {MOST_BYTES >> 20} MiB, so it was left untouched: shorten it.")
+    return content
 
 
 def check_writable(path: Path) -> None:

@@ -5,8 +5,9 @@ import re
 
 _TOKEN = re.compile(
     r"""(?P<gap>[\s\ufeff]+|//[^\n\r]*|/\*.*?\*/)
-    |(?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
+    |(?P<string>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+')
     |(?P<word>[\w$+.\\-]+)
+    |(?P<unclosed>(?:/\*|["']).*)  # taken whole, or each one after it would search to the end again
     |.""",
     re.DOTALL | re.VERBOSE,
 )
@@ -23,6 +24,8 @@ def loads(text: str) -> object:
 
 def _respell(token: re.Match[str], following: str) -> str:
     text = token[0]
+    if token.lastgroup == "unclosed":
+        raise ValueError("a comment or a string is not closed")
     if token.lastgroup == "string":
         return _quote(text[1:-1])
     if token.lastgroup != "word":
