@@ -110,6 +110,8 @@ class Rows(Generic[Row]):
 
     def decode(self, line: bytes) -> Row | None:
         """None for a blank line or a row of no interest. Raises ValueError or RecursionError if it is unreadable."""
+        if line.isspace():
+            return None
         try:
             return self._decode(line)
         except ValueError:

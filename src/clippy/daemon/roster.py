@@ -50,7 +50,7 @@ class Roster:
 
 
 def _living(content: bytes) -> _Saved | None:
-    with suppress(ValueError, psutil.Error):
+    with suppress(ValueError, RecursionError, OverflowError, psutil.Error):
         saved = msgspec.json.decode(content, type=_Saved)
         pid = saved.trace.sender.pid
         # A process that began after the file was written has only inherited the number.

@@ -30,7 +30,7 @@ def load_installs(paths: Paths) -> Installs:
         installs = msgspec.json.decode(paths.installs.read_bytes(), type=Installs)
     except FileNotFoundError:
         return Installs()
-    except msgspec.DecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise ClippyError(f"{paths.installs} is damaged ({error}): delete it, then install the hooks again.") from error
     if installs.version != VERSION:
         raise ClippyError(f"{paths.installs} was written by a newer Clippy: upgrade this one.")

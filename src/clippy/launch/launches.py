@@ -91,7 +91,7 @@ class Launch(NamedTuple):
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _read(self, name: str, shape: type[T]) -> T | None:
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, RecursionError):
             return msgspec.json.decode((self.folder / f"{name}.json").read_bytes(), type=shape)
         return None
 

@@ -21,7 +21,7 @@ def load_devices(path: Path) -> dict[str, Device]:
         file = msgspec.json.decode(path.read_text("utf-8-sig"), type=_File)
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, msgspec.DecodeError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise ClippyError(f"{path} cannot be read ({error}): delete it, and pair your devices again.") from None
     if file.version != VERSION:
         raise ClippyError(f"{path} has version {file.version}, and this Clippy knows {VERSION}: upgrade, or delete it.")

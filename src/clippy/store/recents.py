@@ -19,7 +19,7 @@ class _File(Frozen, frozen=True):
 
 
 def load_recents(paths: Paths) -> list[Recent]:
-    with suppress(OSError, ValueError):  # they are only suggestions
+    with suppress(OSError, ValueError, RecursionError):  # they are only suggestions
         return msgspec.json.decode(paths.recents.read_text(encoding="utf-8-sig"), type=_File).recents
     return []
 

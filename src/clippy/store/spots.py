@@ -19,7 +19,7 @@ class _File(Frozen, frozen=True):
 
 
 def load_spots(path: Path) -> Spots:
-    with suppress(OSError, ValueError):  # the corner will do
+    with suppress(OSError, ValueError, RecursionError):  # the corner will do
         return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_File).spots
     return {}
 

@@ -17,7 +17,7 @@ class _Stored(msgspec.Struct):
 
 
 def heard_places(paths: Paths) -> dict[str, list[str]]:
-    with suppress(OSError, ValueError):  # the next hooks tell them again
+    with suppress(OSError, ValueError, RecursionError):  # the next hooks tell them again
         stored = msgspec.json.decode(paths.usage_places.read_bytes(), type=_Stored)
         if stored.version == VERSION:
             return stored.places
