@@ -116,7 +116,8 @@ def test_the_queue_keeps_the_card_being_read_and_each_draft(home, desktop):
     desktop.write("Note", "mine")
     urgent, countdown = home.ask(captured("PermissionRequest-Bash-subagent", session_id="s2"))
     desktop.wait(lambda state: any(name.startswith("Another request has") for name in state["widgets"]))
-    assert (desktop.state["item"], len(desktop.state["buddies"])) == (read.id, 2)
+    desktop.wait(lambda state: len(state["buddies"]) == 2)
+    assert desktop.state["item"] == read.id
     assert "2 of 2" in desktop.state["widgets"]
 
     desktop.click("Next")

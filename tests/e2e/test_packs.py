@@ -75,7 +75,7 @@ def test_a_pet_is_found_added_worn_given_a_row_and_removed(home, screen, catalog
     window.click("Delete its files?")
     screen.buddy(character="paperclip")
     window.wait(lambda shown: "Nori" not in shown["widgets"] and shown["says"]["Add Nori"] == "Add")
-    assert "character" not in window.file
+    until(lambda: "character" not in window.file)
 
     window.click("Search for a pet")
     screen.xdotool("key", "ctrl+a", "type", f"{catalog.url}/pets/miso-openpets/")

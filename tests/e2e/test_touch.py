@@ -74,6 +74,7 @@ def test_he_faces_the_way_he_is_carried_and_stays_where_dropped_across_restarts(
 
 
 def test_his_menu_dresses_him_for_his_project_and_hides_him(home, desktop):
+    home.configure('motion = "reduced"')  # or he may hop from under the click
     kept(home, desktop)
     second = kept(home, desktop, session_id="s2")
     assert second["character"] != desktop.buddy(seat="my-app/0")["character"]

@@ -46,7 +46,7 @@ class DriveStore:
             return replace(msgspec.json.decode(content, type=_Saved).drive, id=drive_id, running=False, busy=False)
         except FileNotFoundError:
             raise ClippyError("There is no such driven session: `clippy drive --list` shows them.") from None
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             raise ClippyError(f"{file} cannot be read ({error}): mend it or remove it.") from None
 
     def rows(self, drive_id: str) -> list[Row]:
@@ -58,7 +58,7 @@ class DriveStore:
             for number, line in enumerate(lines[1:], 2):
                 try:
                     row = decoder.decode(line)
-                except ValueError:
+                except (ValueError, RecursionError):
                     row = Row(f"line-{number}", "note", f"Line {number} of {file.name} is damaged, and is left out.")
                 if line.strip():
                     rows[row.id] = row
@@ -98,6 +98,6 @@ class DriveStore:
 
 
 def _check_version(content: bytes, file: Path) -> None:
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         if msgspec.json.decode(content, type=_Versioned).version > VERSION:
             raise ClippyError(f"{file} was written by a newer Clippy: upgrade to open it.")
