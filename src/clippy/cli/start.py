@@ -12,7 +12,7 @@ from clippy.cli.revival import begin_again, earlier_crashes, how_this_began
 from clippy.cli.signals import treat_as_ctrl_c
 from clippy.client.calls import Client, NotRunning
 from clippy.client.lifetime import start_daemon, stop_daemon
-from clippy.desktop.display import NoDisplay, open_display
+from clippy.desktop.display import NoDisplay, load_desktop, open_display
 from clippy.model import ClippyError
 from clippy.model.revival import REVIVED, Revival
 from clippy.store.files import try_lock
@@ -26,7 +26,7 @@ def start() -> None:
     revived, crashes = bool(os.environ.pop(REVIVED, "")), earlier_crashes()
     revival, client = how_this_began(), Client(Paths.find())
     ours = not revived and not client.is_running()
-    for warning in start_daemon(client) if ours else []:
+    for warning in start_daemon(client, meanwhile=load_desktop) if ours else []:
         if not crashes:
             warn(warning.removeprefix("clippy: "))
     try:

@@ -17,7 +17,9 @@ from clippy.store.program import module_command
 WAIT_SECS = 20
 
 
-def start_daemon(client: Client, variables: Mapping[str, str] = {}) -> list[str]:
+def start_daemon(
+    client: Client, variables: Mapping[str, str] = {}, meanwhile: Callable[[], object] = lambda: None
+) -> list[str]:
     """Start a daemon that outlives this process, wait until it is ready, and give its warnings."""
     client.paths.make_run_folder()
     reading, writing = os.pipe()
@@ -32,6 +34,7 @@ def start_daemon(client: Client, variables: Mapping[str, str] = {}) -> list[str]
         )
     said = b""
     with os.fdopen(reading, "rb", buffering=0) as pipe:  # the daemon closes it once it is ready
+        meanwhile()
         while select.select([pipe], [], [], WAIT_SECS)[0] and (more := pipe.read(65536)):
             said += more
     lines = said.decode(errors="replace").splitlines()

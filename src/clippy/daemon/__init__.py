@@ -11,9 +11,9 @@ from clippy.store.paths import Paths
 
 
 def run(paths: Paths, *, detached: bool = False) -> None:
-    # The daemon speaks no TLS. OpenSSL, and the root certificates that aiohttp loads at import, would cost 5 MiB.
+    # The daemon speaks no TLS and no zstd. With the root certificates that aiohttp loads, they would cost 5 MiB.
     has_own_hashes = all(map(find_spec, ("_md5", "_sha1", "_sha3"))) and any(map(find_spec, ("_sha2", "_sha256")))
-    for module in ("ssl", *["_hashlib"] * has_own_hashes):
+    for module in ("ssl", "backports.zstd", *["_hashlib"] * has_own_hashes):
         sys.modules.setdefault(module, None)  # type: ignore[arg-type]
     from clippy.daemon.server import serve
 
