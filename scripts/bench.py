@@ -22,7 +22,7 @@ from tests.kit.payloads import bash, captured
 from tests.kit.screen import Screen
 from tests.kit.waiting import until
 
-HOOK_RUNS, CARD_RUNS, STATUS_RUNS = 300, 20, 30
+HOOK_RUNS, CARD_RUNS, STATUS_RUNS, LAUNCH_RUNS = 300, 20, 30, 7
 HIDDEN_SECS, ANIMATING_SECS = 30, 15
 SESSIONS = 3
 CARD_PAPER = "fffdf7"  # not imported: with Qt loaded here too, shared pages would flatter the PSS
@@ -138,9 +138,30 @@ def cpu(processes: list[psutil.Process], seconds: float) -> float:
     return (used() - before) / 1e7 / seconds
 
 
+def launch_time(home: Home, screen: Screen) -> None:
+    """From starting `clippy`, with no daemon, until the X server has the greeting buddy's window."""
+    times = []
+    with screen.connect() as display:
+        root = display.screen().root
+        for _ in range(LAUNCH_RUNS):
+            root.change_attributes(event_mask=X.SubstructureNotifyMask)
+            display.sync()
+            began, desktop = time.perf_counter(), home.spawn([CLIPPY])
+            while display.next_event().type != X.MapNotify:
+                pass
+            times.append(1000 * (time.perf_counter() - began))
+            root.change_attributes(event_mask=0)
+            home.ok("quit")
+            desktop.wait()
+            while display.pending_events():
+                display.next_event()
+    print(f"{'Launch to the buddy on screen, median':44} {median(times):7.2f} ms   aim 500")
+
+
 def main() -> None:
     with scratch_desktop() as (home, screen):
         hook_ratio(home, "Passive hook, Clippy not running", 0.3)
+        launch_time(home, screen)
         desktop = psutil.Process(home.spawn([CLIPPY]).pid)
         until(home.client.is_running)
         time.sleep(5)  # for the greeting to end
