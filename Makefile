@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run dev test test-openclaw test-terminals test-install package package-release bench soak screenshots
+.PHONY: run dev test test-all test-packages test-openclaw test-terminals test-install package package-release bench soak screenshots
 
 run: .venv/run.installed
 	@sh scripts/system-packages.sh run || true
@@ -11,13 +11,17 @@ dev: .venv/dev.installed
 	@sh scripts/system-packages.sh run || true
 	$(BIN)/watchfiles --target-type command '$(BIN)/clippy sandbox' src
 
-test: .venv/dev.installed
-	@sh scripts/system-packages.sh test
+test: CHOSEN = -m 'not slow'
+test test-all: $(BIN)/pip
+	@$(MAKE) --no-print-directory -j2 .venv/dev.installed test-packages
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal $(CHOSEN)
+
+test-packages:
+	@sh scripts/system-packages.sh test
 
 test-openclaw: .venv/dev.installed
 	@sh scripts/get-openclaw.sh .venv/openclaw

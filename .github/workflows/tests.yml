@@ -21,7 +21,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest]
-        target: [test, package]
+        target: [test-all, package]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -30,7 +30,7 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - name: Let Codex's sandbox make user namespaces
-        if: runner.os == 'Linux' && matrix.target == 'test'
+        if: runner.os == 'Linux' && matrix.target == 'test-all'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: make ${{ matrix.target }}
         env:

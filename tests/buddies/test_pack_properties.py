@@ -4,6 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -57,6 +58,7 @@ def damaged(content, edits):
     st.sampled_from([(STRIPS, "theme.json"), (PET, "pet.json"), (PET, "clippy.json"), (STRIPS, "clippy.json")]),
     st.dictionaries(st.sampled_from(fields), scalars | takes | values, min_size=1, max_size=2),
 )
+@pytest.mark.slow
 def test_any_fields(pack, changes):
     files, name = pack
     read(files | {name: json.dumps(json.loads(files.get(name, "{}")) | changes).encode()})

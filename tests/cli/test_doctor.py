@@ -24,6 +24,7 @@ def broken(home, **env):
     }
 
 
+@pytest.mark.slow
 def test_from_untrusted_to_healthy_and_nothing_is_changed(home, screen, daemon, claude, codex, tmux):
     summary = home.ok("hooks", "install")
     assert ("Claude Code: ready." in summary, "Codex: one step left." in summary) == (True, True)
@@ -49,6 +50,7 @@ def test_with_nothing_set_up(home):
     assert not home.paths.data.exists()
 
 
+@pytest.mark.slow
 def test_missing_hooks_curl_script_and_display(home, daemon):
     home.settings_json.parent.mkdir()
     assert "clippy hooks install" in broken(home)["claude hooks"]
@@ -90,6 +92,7 @@ def test_codexs_settings_that_silence_clippy(home, codex, file, old, new, check,
     assert (line["level"], words in line["message"]) == (level, True)
 
 
+@pytest.mark.slow
 def test_the_persons_own_codex_hooks_never_move_unsaid(home):
     file = home.root / ".codex" / "hooks.json"
     file.parent.mkdir()

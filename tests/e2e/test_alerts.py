@@ -43,12 +43,14 @@ def test_a_click_opens_the_card_and_an_answer_sleep_or_quit_withdraws(home, scre
     dunst.wait_for(0)
 
 
+@pytest.mark.slow
 def test_the_doctor_says_when_no_server_answers(home, dunst):
     assert "a server answers" in home.run("doctor").stdout
     dunst.process.kill()
     assert "no notification server answers" in home.run("doctor").stdout
 
 
+@pytest.mark.slow
 def test_nudges_do_not_pile_up_and_a_frozen_server_holds_up_no_card(home, screen, dunst):
     home.configure("nudge_secs = 1")
     screen.start_clippy()

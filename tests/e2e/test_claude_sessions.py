@@ -17,6 +17,7 @@ def pane(home, daemon, claude, tmux):
 
 
 @pytest.mark.parametrize("has_interrupt_hook", [True, False])
+@pytest.mark.slow
 def test_esc_stops_the_session_working(home, daemon, claude, tmux, has_interrupt_hook):
     settings, release = json.loads(home.settings_json.read_text()), threading.Event()
     if not has_interrupt_hook:  # as on older versions
@@ -54,6 +55,7 @@ def test_of_two_open_reads_only_the_one_answered_in_the_terminal_goes(home, clau
     assert home.item("review")
 
 
+@pytest.mark.slow
 def test_a_subagents_request_that_was_handed_back_is_cleared_by_the_terminal(home, claude, pane):
     task = claude.script([use("Bash", command="touch child && sleep 120")])
     pane.submit(claude.script([use("Agent", description="Make it", prompt=task)]))
@@ -65,6 +67,7 @@ def test_a_subagents_request_that_was_handed_back_is_cleared_by_the_terminal(hom
     assert home.session().state == "working"
 
 
+@pytest.mark.slow
 def test_a_failed_tool_an_api_failure_a_clear_and_a_kill(home, claude, pane):
     activities = []
     pane.submit(
@@ -113,6 +116,7 @@ def test_with_clippy_not_running_claude_notices_nothing(home, claude, tmux):
     until(lambda: "hook" not in pane.screen().lower(), explain=pane.screen)  # once its spinner has gone
 
 
+@pytest.mark.slow
 def test_a_prompt_queued_behind_a_turn_is_work_and_not_a_finish(home, claude, pane):
     first, second = threading.Event(), threading.Event()
     pane.submit(claude.script(lambda _: first.wait(60) and [say("First done.")]))
@@ -125,6 +129,7 @@ def test_a_prompt_queued_behind_a_turn_is_work_and_not_a_finish(home, claude, pa
     assert home.item("review").card.detail == "Second done."
 
 
+@pytest.mark.slow
 def test_a_command_allowed_in_the_terminal_loses_its_card_with_another_dialog_behind_it(home, claude, pane):
     asked = threading.Event()
     task = claude.script(lambda _: asked.wait(60) and [use("Bash", command="touch child")])

@@ -83,6 +83,7 @@ def test_a_patch_shows_every_file(home, codex, pane):
 
 
 @either_way
+@pytest.mark.slow
 def test_an_mcp_call(home, codex, pane):
     pane.submit(codex.script(use("mcp__notes__save", {"text": "no"}), use("mcp__notes__save", {"text": "yes"})))
     card = answer(home, "approval", Deny("not that")).card
@@ -107,6 +108,7 @@ def test_a_blocking_question_then_the_finished_plan(home, codex, pane):
 
 
 @either_way
+@pytest.mark.slow
 def test_an_async_question_outlasts_the_turn_and_is_answered_through_the_queue(home, codex, pane):
     pane.submit(
         codex.script(call("request_user_input_async", questions=[{"title": "Which store?", "options": ["Redis"]}]))
@@ -116,6 +118,7 @@ def test_an_async_question_outlasts_the_turn_and_is_answered_through_the_queue(h
     until(lambda: "Which store? → -- it's `Postgres`" in codex.heard().replace("\\'", "'"), 40, codex.heard)
 
 
+@pytest.mark.slow
 def test_an_unanswered_hold_is_handed_back_while_codex_can_still_ask(home, codex, pane):
     pane.submit(codex.script(escalate("touch late")))
     item = home.item("approval")
@@ -138,6 +141,7 @@ def test_esc_withdraws_the_card(home, codex, pane):
 
 
 @either_way
+@pytest.mark.slow
 def test_a_subagents_request_belongs_to_its_parent(home, codex, pane):
     task = codex.script(escalate("touch child"))
     pane.submit(
@@ -151,6 +155,7 @@ def test_a_subagents_request_belongs_to_its_parent(home, codex, pane):
     assert home.session().state == "done"
 
 
+@pytest.mark.slow
 def test_a_failed_command_and_a_model_error_come_from_the_rollout_and_a_dead_terminal_goes(home, codex, pane):
     activities = []
     pane.submit(codex.script(escalate("exit 3"), lambda _: activities.append(home.session().activity) or 400))
@@ -170,6 +175,7 @@ def test_a_failed_command_and_a_model_error_come_from_the_rollout_and_a_dead_ter
 
 
 @either_way
+@pytest.mark.slow
 def test_exec_is_watched_and_never_held(home, codex, pane):
     seen = []
     look = lambda _: seen.append(home.client.snapshot()) or say("Over.")  # noqa: E731
@@ -177,6 +183,7 @@ def test_exec_is_watched_and_never_held(home, codex, pane):
     assert (len(seen[0].sessions), seen[0].sessions[0].nudges) == (1, 0)
 
 
+@pytest.mark.slow
 def test_automatic_review_is_watched_and_never_held(home, codex, pane, tmux):
     reviewed = codex.open(tmux, "-c", 'approvals_reviewer="auto_review"')
     reviewed.submit(codex.script(escalate("touch x")))
@@ -185,6 +192,7 @@ def test_automatic_review_is_watched_and_never_held(home, codex, pane, tmux):
 
 
 @with_server
+@pytest.mark.slow
 def test_two_terminals_on_one_server(home, codex, pane, tmux):
     other = codex.open(tmux)
     pane.submit(codex.script(escalate("touch first && sleep 60")))
@@ -211,6 +219,7 @@ def test_two_terminals_on_one_server(home, codex, pane, tmux):
     ],
     ids=["command", "mcp", "patch"],
 )
+@pytest.mark.slow
 def test_always_allow_silences_the_next_request(home, codex, pane, steps):
     pane.submit(codex.script(*steps))
     answer(home, "approval", Always())
@@ -219,6 +228,7 @@ def test_always_allow_silences_the_next_request(home, codex, pane, steps):
 
 
 @with_server
+@pytest.mark.slow
 def test_deny_and_stop_ends_the_turn_and_keeps_the_reason_for_the_next(home, codex, pane):
     pane.submit(codex.script(escalate("touch never")))
     answer(home, "approval", Deny("wrong folder", stop=True))
@@ -231,6 +241,7 @@ def test_deny_and_stop_ends_the_turn_and_keeps_the_reason_for_the_next(home, cod
 
 
 @with_server
+@pytest.mark.slow
 def test_a_prompt_left_to_the_terminal_is_followed_until_it_is_answered(home, codex, pane):
     pane.submit(codex.script(escalate("touch x && sleep 60")))
     answer(home, "approval", Terminal())
@@ -240,6 +251,7 @@ def test_a_prompt_left_to_the_terminal_is_followed_until_it_is_answered(home, co
 
 
 @with_server
+@pytest.mark.slow
 def test_the_switch_leaves_it_to_the_hooks(home, codex, tmux):
     home.configure("server_holds = false")
     home.start_daemon()

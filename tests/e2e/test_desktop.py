@@ -36,6 +36,7 @@ def shows_paper(screen, theme=LIGHT, scale=1):
     return screen.pixel(left + 24 * scale, top + height // 2) == int(theme.paper[1:], 16)
 
 
+@pytest.mark.slow
 def test_he_waves_at_the_bottom_right_at_every_start_and_a_second_start_shows_the_first(home, desktop):
     (buddy,) = desktop.state["buddies"]
     left, top, width, height = buddy["box"]
@@ -94,6 +95,7 @@ def test_the_keyboard_stays_where_it_was_until_the_text_box_is_clicked(home, des
     until(lambda: typed.read_text() == KEYS + "!", explain=typed.read_text)
 
 
+@pytest.mark.slow
 def test_dead_keys_compose_in_the_note(home, desktop):
     hook, _ = home.ask(bash("ls"))
     desktop.write("Note", "caf")
@@ -138,6 +140,7 @@ def test_typing_extends_a_countdown(home, screen):
     until(lambda: home.items()[0].deadline > item.deadline)
 
 
+@pytest.mark.slow
 def test_activity_never_shows_him_later_hides_him_and_a_nudge_brings_him_back(home, screen):
     home.ok("hooks", "install")
     home.configure("nudge_secs = 4")
@@ -163,6 +166,7 @@ def test_he_can_be_dragged_and_his_card_follows(home, desktop):
     assert desktop.state["card"]["box"][0] >= 0
 
 
+@pytest.mark.slow
 def test_cards_stay_over_full_screen_and_on_every_workspace(home, desktop):
     home.ask(bash("ls"))
     desktop.find("Allow")
@@ -175,6 +179,7 @@ def test_cards_stay_over_full_screen_and_on_every_workspace(home, desktop):
 
 
 @pytest.mark.parametrize(("scale", "name", "theme"), [(1, "light", LIGHT), (2, "dark", DARK)])
+@pytest.mark.slow
 def test_no_black_corners_as_a_compositor_comes_and_goes(home, scale, name, theme):
     home.configure(f'theme = "{name}"')
     home.ok("hooks", "install")
@@ -196,6 +201,7 @@ def test_no_black_corners_as_a_compositor_comes_and_goes(home, scale, name, them
         until(lambda: looks_right(False))
 
 
+@pytest.mark.slow
 def test_the_tray_counts_and_quits(home, screen):
     home.ok("hooks", "install")
     screen.start_tray()

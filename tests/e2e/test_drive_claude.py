@@ -73,6 +73,7 @@ def test_each_kind_of_card_comes_once_and_the_persons_own_hooks_still_run(home, 
     assert driven.now().drive.thread != driven.id
 
 
+@pytest.mark.slow
 def test_a_subagents_request_and_a_stop_that_follows_its_prompt_at_once(home, claude, daemon):
     task = claude.script([use("Bash", command="touch child")])
     driven = Driven(home, "claude", claude.script([use("Agent", description="Mark it", prompt=task)]))
@@ -107,6 +108,7 @@ def test_a_reply_streams_and_stop_keeps_what_came(home, claude, daemon):
     assert (driven.said("agent"), home.session().state, home.items()) == (["The first half"], "idle", ())
 
 
+@pytest.mark.slow
 def test_quitting_leaves_no_child_and_the_session_resumes_after_a_restart_and_a_crash(home, claude, daemon):
     driven = Driven(home, "claude", claude.script([use("Bash", command="touch begun && sleep 300")]))
     driven.answer("approval", Allow())
@@ -135,6 +137,7 @@ def test_quitting_leaves_no_child_and_the_session_resumes_after_a_restart_and_a_
     until(lambda: not any(map(alive, family)))
 
 
+@pytest.mark.slow
 def test_signed_out_in_a_folder_that_is_not_trusted(home, claude):
     (claude.config / ".claude.json").write_text("{}")
     add_hook(home.project / ".claude" / "settings.json", "SessionStart", "touch ran")

@@ -66,6 +66,7 @@ def test_each_kind_of_card_comes_once_and_the_persons_own_hooks_still_run(home, 
     until((home.project / "child").exists)
 
 
+@pytest.mark.slow
 def test_stop_a_restart_and_a_crash(home, codex, daemon):
     def sleeping():
         return [each for each in family_of(daemon) if alive(each) and each.name() == "sleep"]

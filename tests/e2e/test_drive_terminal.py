@@ -2,11 +2,14 @@
 
 import json
 
+import pytest
+
 from tests.kit.codex import escalate, say
 from tests.kit.home import CLIPPY
 from tests.kit.waiting import until
 
 
+@pytest.mark.slow
 def test_a_whole_session_on_a_terminal(home, codex, tmux):
     home.start_daemon(**codex.env)
     pane = tmux.open(["sh", "-c", f"{CLIPPY} drive codex; cat"], home.env, home.project)

@@ -3,12 +3,15 @@
 import json
 import time
 
+import pytest
+
 from clippy.agents.registry import AGENTS
 from clippy.model.usage import Context
 from tests.kit.claude import say
 from tests.kit.waiting import until
 
 
+@pytest.mark.slow
 def test_claude_is_followed_through_a_switch_and_a_compaction_behind_its_own_status_line(home, daemon, claude, tmux):
     def context():
         return home.session().context

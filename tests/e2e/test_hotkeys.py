@@ -91,6 +91,7 @@ def test_allow_acts_only_through_a_button_that_is_on_screen(home, desktop):
     assert decision_of(hook)["behavior"] == "deny"
 
 
+@pytest.mark.slow
 def test_commands_have_the_same_guards(home, desktop):
     assert "Nothing is waiting" in refusal(home, "next")
     (first, one), (_, two) = home.ask(bash("one")), home.ask(bash("two"))

@@ -1,9 +1,12 @@
+import pytest
+
 from clippy.model.answers import Allow, Deny
 from tests.kit.claude import use
 from tests.kit.codex import escalate
 from tests.kit.waiting import until
 
 
+@pytest.mark.slow
 def test_five_sessions_in_one_folder_each_get_their_own_answer(home, daemon, claude, codex, tmux):
     """Two Claude Codes, two Codexes on the background server, and one Codex without it."""
     home.watch()

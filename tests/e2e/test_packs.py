@@ -37,6 +37,7 @@ def buddies_page(screen):
     return window
 
 
+@pytest.mark.slow
 def test_a_pet_is_found_added_worn_given_a_row_and_removed(home, screen, catalog):
     catalog.faults[NORI] = "stall"
     home.configure('motion = "reduced"')
@@ -87,6 +88,7 @@ def test_a_pet_is_found_added_worn_given_a_row_and_removed(home, screen, catalog
     window.read("cannot be reached")
 
 
+@pytest.mark.slow
 def test_a_broken_pack_hides_no_card_and_a_dropped_one_joins_the_menu(home, screen):
     packs.put(home.paths.themes / "torn", packs.pet("torn") | {"spritesheet.webp": b"RIFF"})
     home.configure('character = "torn"\nmotion = "reduced"')

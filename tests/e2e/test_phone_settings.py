@@ -2,12 +2,15 @@
 
 from contextlib import closing
 
+import pytest
+
 from tests.kit.browser import Caller
 from tests.kit.receiver import Receiver
 from tests.kit.settings import SettingsWindow
 from tests.kit.waiting import until
 
 
+@pytest.mark.slow
 def test_it_turns_the_page_on_pairs_revokes_and_shows_a_failed_post(home, screen):
     def write(box, words):
         window.click(box)

@@ -82,6 +82,7 @@ def test_focus_lands_in_the_exact_pane_from_another_workspace_and_tmux_session(h
     assert tmux.run("list-clients", "-F", "#{pane_pid}").strip() == str(hidden.process.pid)
 
 
+@pytest.mark.slow
 def test_ask_me_in_terminal_goes_there_and_he_walks_down_to_point(screen, claude, seated):
     pane, window, _ = seated
     pane.submit(claude.script(TOUCH))
@@ -94,6 +95,7 @@ def test_ask_me_in_terminal_goes_there_and_he_walks_down_to_point(screen, claude
     screen.wait(lambda state: not state["buddies"])
 
 
+@pytest.mark.slow
 def test_he_stays_quiet_in_that_pane_and_appears_when_they_look_away(home, screen, claude, tmux, seated):
     pane, window, other = seated
     screen.xdotool("windowactivate", "--sync", window, "key", "shift")
@@ -113,6 +115,7 @@ def test_he_stays_quiet_in_that_pane_and_appears_when_they_look_away(home, scree
     screen.find("Looks good")
 
 
+@pytest.mark.slow
 def test_with_no_app_known_there_is_no_button_and_a_failed_jump_stays(home, screen):
     home.ok("hooks", "install")
     screen.start_clippy()
@@ -123,6 +126,7 @@ def test_with_no_app_known_there_is_no_button_and_a_failed_jump_stays(home, scre
     assert home.item("notice").card.title == "I could not take you there"
 
 
+@pytest.mark.slow
 def test_perching_has_a_switch(home, screen, claude, tmux):
     home.configure("perch = false\nstay_quiet = false")
     screen.start_clippy()
@@ -134,6 +138,7 @@ def test_perching_has_a_switch(home, screen, claude, tmux):
 
 
 @pytest.mark.parametrize("codex", [True], indirect=True)
+@pytest.mark.slow
 def test_a_codex_on_the_server_is_found_by_its_terminal_and_when_two_fit_he_asks_once(home, screen, codex, tmux):
     home.configure("stay_quiet = false")
     screen.start_clippy()

@@ -41,6 +41,7 @@ def test_with_no_desktop_the_command_names_the_file(home, daemon):
     assert str(home.paths.settings) in done.stderr
 
 
+@pytest.mark.slow
 def test_sessions_have_a_strip_a_click_brings_the_buddy_and_hooks_come_and_go(home, screen, window):
     home.tell(bash("npm test", "PreToolUse", cwd="/code/<b>site"))
     row = window.read("<b>site · Claude Code: Running: npm test")
@@ -84,6 +85,7 @@ def test_the_cast_and_the_cues_apply_at_once_and_keep_comments(home, screen, win
     assert 'size = "xs"  # small screen' in home.paths.settings.read_text()
 
 
+@pytest.mark.slow
 def test_general_takes_numbers_names_bad_ones_and_follows_the_file(home, screen, window):
     def enter(text):
         window.click("Nudge interval, in seconds")
@@ -107,6 +109,7 @@ def test_general_takes_numbers_names_bad_ones_and_follows_the_file(home, screen,
     window.wait(lambda shown: "Theme: Dark" in shown["checked"] and "Theme: Light" not in shown["checked"])
 
 
+@pytest.mark.slow
 def test_a_hotkey_is_recorded_without_firing_and_a_taken_one_is_said(home, screen, window):
     def record(name, *keys):
         window.click(box := f"Hotkey: {name}")

@@ -33,6 +33,7 @@ def pane(home, daemon, claude, tmux):
 
 
 def test_feedback_and_chat_become_prompts_without_the_focus_moving(home, screen, claude, tmux):
+    home.configure('motion = "reduced"')  # or he may hop from under the click
     screen.start_clippy()
     pane = claude.open(tmux)
     screen.show_in_xterm(pane)
@@ -81,6 +82,7 @@ def test_words_sent_at_an_open_dialog_approve_nothing(home, claude, pane):
 @pytest.mark.parametrize(
     ("obstacle", "why"), [("draft", "unsent words"), ("copy-mode", "copy mode"), ("shell", "not on screen")]
 )
+@pytest.mark.slow
 def test_where_a_paste_is_unsafe_it_takes_the_inbox_socket_and_says_so(home, claude, tmux, pane, obstacle, why):
     at_rest(home)
     if obstacle == "copy-mode":
@@ -94,6 +96,7 @@ def test_where_a_paste_is_unsafe_it_takes_the_inbox_socket_and_says_so(home, cla
     assert ("half a thought" in str(claude.requests), (home.project / "ran").exists()) == (False, False)
 
 
+@pytest.mark.slow
 def test_a_suspended_agents_shell_is_not_typed_at_and_the_words_are_kept(home, daemon, claude, tmux):
     pane = tmux.open(["bash", "--norc"], claude.env, home.project)
     pane.submit("claude")
@@ -120,6 +123,7 @@ def test_with_no_safe_route_the_words_are_copied(home, screen):
 
 
 @pytest.mark.parametrize("codex", [False, True], ids=["hooks", "server"], indirect=True)
+@pytest.mark.slow
 def test_codex_takes_words_through_its_queue_even_at_an_open_dialog(home, daemon, codex, tmux):
     pane = codex.open(tmux)
     pane.submit(codex.script(escalate("touch x")))
@@ -133,6 +137,7 @@ def test_codex_takes_words_through_its_queue_even_at_an_open_dialog(home, daemon
     assert not (home.project / "ran").exists()
 
 
+@pytest.mark.slow
 def test_invisible_characters_hide_no_command_and_spoil_no_receipt(home, claude, pane):
     arrives_as = {
         "\u200b!touch ran": "Message: !touch ran",
@@ -147,6 +152,7 @@ def test_invisible_characters_hide_no_command_and_spoil_no_receipt(home, claude,
         assert last_prompt(claude).strip() == prompt
 
 
+@pytest.mark.slow
 def test_two_messages_at_once_each_arrive_with_a_receipt_of_their_own(home, claude, pane):
     at_rest(home)
     sends = [home.spawn([CLIPPY, "send", "my-app", "go on"]) for _ in range(2)]
@@ -154,6 +160,7 @@ def test_two_messages_at_once_each_arrive_with_a_receipt_of_their_own(home, clau
     until(lambda: claude.requests and str(claude.requests[-1]["messages"]).count("go on") == 2)
 
 
+@pytest.mark.slow
 def test_a_session_that_has_moved_to_the_background_is_not_typed_at(home, claude, pane):
     """The mark is set by hand, since the real move starts processes that outlive the pane."""
     at_rest(home)

@@ -55,6 +55,7 @@ def test_hover_click_and_double_click(home, desktop):
     desktop.find("Allow")
 
 
+@pytest.mark.slow
 def test_he_faces_the_way_he_is_carried_and_stays_where_dropped_across_restarts(home, desktop):
     assert kept(home, desktop)["leftward"]
     desktop.touch("mousedown", 1, "mousemove", 600, 400, "mousemove", 100, 400)
@@ -73,6 +74,7 @@ def test_he_faces_the_way_he_is_carried_and_stays_where_dropped_across_restarts(
     assert desktop.buddy(badge=1)["box"] == dropped
 
 
+@pytest.mark.slow
 def test_his_menu_dresses_him_for_his_project_and_hides_him(home, desktop):
     home.configure('motion = "reduced"')  # or he may hop from under the click
     kept(home, desktop)
@@ -93,6 +95,7 @@ def test_his_menu_dresses_him_for_his_project_and_hides_him(home, desktop):
     desktop.wait(lambda state: len(state["buddies"]) == 1 and "1 waiting" in state["tray"] and not state["card"])
 
 
+@pytest.mark.slow
 def test_with_no_tray_a_second_start_reaches_everything(home, desktop):
     hook, _ = home.ask(bash("ls"))
     desktop.touch("click", 3, badge=1)
@@ -128,6 +131,7 @@ def test_the_trays_menu_shows_a_session_and_flips_a_switch(home, screen):
     assert "Allow" not in screen.state["widgets"]
 
 
+@pytest.mark.slow
 def test_one_for_all_keeps_his_face_and_says_for_whom_he_speaks(home, screen):
     home.ok("hooks", "install")
     home.configure('one_for_all = true\ncharacter = "cat"')

@@ -1,5 +1,7 @@
 """A real Wayland compositor with no XWayland, shown inside the X server so that it can be clicked."""
 
+import pytest
+
 from tests.kit.home import CLIPPY, decision_of
 from tests.kit.payloads import bash
 from tests.kit.tools import require
@@ -29,6 +31,7 @@ def allow_button(screen):
     return wide[len(wide) // 2] if len(wide) > 20 else None
 
 
+@pytest.mark.slow
 def test_a_card_is_an_ordinary_window_that_takes_clicks_but_not_keys_meant_for_another(home, screen):
     start_weston(home, screen)
     home.ok("hooks", "install")

@@ -14,6 +14,7 @@ SHELLS = {
 
 
 @pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.slow
 def test_tab_completes_commands_flags_and_what_is_waiting(home, daemon, tmux, shell):
     (home.bin / "clippy").symlink_to(home.clippy)
     _, item = home.ask(captured("PermissionRequest-Bash") | {"cwd": str(home.project)})

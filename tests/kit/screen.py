@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -117,7 +118,10 @@ class Screen:
 
     def touch(self, *actions, **looking):
         """Point at a solid part of a buddy, and go on with more of xdotool's commands."""
-        self.xdotool("mousemove", *self.buddy(**looking)["solid"], *actions)
+        spot = None
+        while spot != (spot := self.buddy(**looking)["solid"]):  # he may still be on his way to a perch
+            time.sleep(0.15)
+        self.xdotool("mousemove", *spot, *actions)
 
     def choose(self, *labels):
         """Click through the open menu. A label may be just the start of one."""

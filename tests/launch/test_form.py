@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+import pytest
+
 from tests.kit.claude import use
 from tests.kit.settings import SettingsWindow
 from tests.kit.sshd import script
@@ -63,6 +65,7 @@ def test_the_form_starts_an_agent_whose_card_attaches_a_terminal(home, screen, l
     screen.wait(lambda state: not state["form"])
 
 
+@pytest.mark.slow
 def test_the_form_offers_the_hosts_of_the_ssh_config(home, screen, box, launches):
     script(box.home.bin / "claude", IDLE_AGENT)
     screen.start_clippy()

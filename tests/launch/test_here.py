@@ -39,6 +39,7 @@ def test_claude_is_started_answered_and_prompted_and_survives_quit(home, daemon,
     until(lambda: not launches.leftovers() and not home.client.snapshot().sessions)
 
 
+@pytest.mark.slow
 def test_folder_trust_is_left_to_the_person_and_an_odd_folder_and_prompt_stay_data(home, daemon, launches, install):
     claude = install("claude", home)
     folder = home.root / '-it\'s "$(touch ran)" #{host} ;'
@@ -58,6 +59,7 @@ def test_folder_trust_is_left_to_the_person_and_an_odd_folder_and_prompt_stay_da
     assert not list(home.root.rglob("ran")) and "hooks" not in json.loads(home.settings_json.read_text())
 
 
+@pytest.mark.slow
 def test_codex_asks_for_hook_trust_once_and_takes_a_prompt_before_it_has_a_session(home, daemon, launches, install):
     codex = install("codex", home)
     home.watch()
@@ -77,6 +79,7 @@ def test_codex_asks_for_hook_trust_once_and_takes_a_prompt_before_it_has_a_sessi
     assert "!touch ran" in codex.heard() and not (home.project / "ran").exists()
 
 
+@pytest.mark.slow
 def test_codex_with_installed_hooks_is_not_given_them_twice(home, daemon, launches, codex):
     pane = launches.new("codex", home.project, **codex.env)
     assert not [word for word in pane.process.children()[0].cmdline() if "hooks." in word]
@@ -128,6 +131,7 @@ def test_an_agent_that_died_while_clippy_was_away_is_told_of_with_its_prompt(hom
     until(lambda: not launches.leftovers())
 
 
+@pytest.mark.slow
 def test_a_prompt_that_opened_while_clippy_was_away_is_told_of(home, daemon, launches, codex):
     home.watch()
     pane = launches.new("codex", "my-app", "--prompt", codex.script(codex_kit.escalate("touch made")), **codex.env)

@@ -66,6 +66,7 @@ def test_a_remote_approval_then_a_link_killed_mid_hold_then_quit(home, daemon, b
     assert not box.camps() and not home.items() and box.home.settings_json.read_bytes() == settings
 
 
+@pytest.mark.slow
 def test_two_links_at_once_each_get_their_own_answer(home, daemon, box, machines, launches, install):
     other = machines("other")
     claude, codex = install("claude", box), install("codex", other)
@@ -95,6 +96,7 @@ def test_two_links_at_once_each_get_their_own_answer(home, daemon, box, machines
     assert (box.logins(), other.logins()) == (1, 2)
 
 
+@pytest.mark.slow
 def test_a_silent_link_is_noticed_and_the_agent_left_behind_is_ended(home, daemon, box, launches):
     script(box.home.bin / "claude", IDLE_AGENT)
     pane = launches.new("claude", "--ssh", "box")
@@ -138,6 +140,7 @@ def roster(home, session_id):
     return [file for file in home.paths.roster.glob("*") if session_id in file.read_text()]
 
 
+@pytest.mark.slow
 def test_a_jump_host_is_gone_through(home, daemon, box, machines, launches):
     script(box.home.bin / "claude", IDLE_AGENT)
     gate = machines("gate")
@@ -147,6 +150,7 @@ def test_a_jump_host_is_gone_through(home, daemon, box, machines, launches):
     assert "It is running" in launches.output and (gate.logins(), box.logins()) == (1, 1)
 
 
+@pytest.mark.slow
 def test_a_host_key_and_a_passphrase_are_left_to_the_person(home, daemon, box, launches):
     script(box.home.bin / "claude", IDLE_AGENT)
     box.known_hosts.unlink()
@@ -161,6 +165,7 @@ def test_a_host_key_and_a_passphrase_are_left_to_the_person(home, daemon, box, l
 
 
 @pytest.mark.parametrize("fault", ["folder", "agent", "key", "down", "forwarding"])
+@pytest.mark.slow
 def test_a_link_that_cannot_work_says_why_and_leaves_nothing_on_either_side(home, daemon, box, launches, fault):
     if fault != "agent":
         script(box.home.bin / "claude", IDLE_AGENT)

@@ -75,6 +75,7 @@ def test_it_is_off_until_asked_binds_loopback_and_leaves_nothing_running(home, d
     assert Caller.paired(home).follow()["sessions"] == []
 
 
+@pytest.mark.slow
 def test_what_cannot_be_served_is_refused_and_the_page_stays_up(home, daemon):
     url = invite(home, "--port", str(free_port()))["url"]
     before = home.paths.settings.read_text()
@@ -199,6 +200,7 @@ def test_two_devices_and_the_desktop_racing_give_exactly_one_answer(home, url):
     assert [ending.device for ending in reversed(home.phone.endings("s1"))] == [names[each] for each in winners]
 
 
+@pytest.mark.slow
 def test_a_client_that_stops_reading_holds_up_nobody_and_stops_counting_as_watching(home, url):
     stalled = Caller.paired(home)
     stalled.follow()
@@ -211,6 +213,7 @@ def test_a_client_that_stops_reading_holds_up_nobody_and_stops_counting_as_watch
     assert Caller.paired(home).follow()["cards"][0]["title"].startswith("The prompt is in the terminal")
 
 
+@pytest.mark.slow
 def test_tls_with_a_certificate_of_clippy_s_or_the_person_s(home, daemon):
     def fetch(invitation, authority):
         context = ssl.create_default_context(cafile=authority)

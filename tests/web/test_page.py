@@ -7,6 +7,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 import clippy.web
@@ -109,6 +110,7 @@ def test_every_kind_of_card_is_answered(home, page):
         expect(page.get_by_text("Nothing needs you")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_patch_shows_every_file_and_what_is_too_long_cannot_be_allowed(home, page):
     files = "".join(f"*** Add File: part{n}.txt\n" + f"+line of {n}\n" * 30 for n in range(3))
     patch = captured(
@@ -192,6 +194,7 @@ def test_markup_in_every_field_stays_text(home, page):
     assert [url for url in requested if "/api/" not in url and not url.startswith("blob:")] == []
 
 
+@pytest.mark.slow
 def test_sessions_show_a_buddy_and_context_and_usage_has_bars(home, page):
     transcript = home.root / ".claude/projects/my-app/s1.jsonl"
     transcript.parent.mkdir(parents=True)
@@ -216,6 +219,7 @@ def test_sessions_show_a_buddy_and_context_and_usage_has_bars(home, page):
     assert fits(page)
 
 
+@pytest.mark.slow
 def test_a_sprite_pack_is_played_too(home, page):
     packs.put(home.paths.themes / "miso", packs.strips())
     home.client.configure({"character": "miso"})
@@ -226,6 +230,7 @@ def test_a_sprite_pack_is_played_too(home, page):
         until(lambda frame=frame: tuple(buddy.evaluate(pixel)) == packs.colour(1, frame))
 
 
+@pytest.mark.slow
 def test_a_page_in_the_background_is_not_watching_and_catches_up_before_it_listens(home, page):
     child, _ = home.ask(CHILD | {"session_id": "s2"})
     shows(page, "touch child.txt")
@@ -237,6 +242,7 @@ def test_a_page_in_the_background_is_not_watching_and_catches_up_before_it_liste
     expect(page.locator("#toast")).to_contain_text("was handed back to the terminal, unanswered.")
 
 
+@pytest.mark.slow
 def test_after_a_sleep_a_tap_only_reconnects(home, page):
     hook, _ = home.ask(bash("ls"))
     expect(button(page, "Allow")).to_be_enabled()
@@ -250,6 +256,7 @@ def test_after_a_sleep_a_tap_only_reconnects(home, page):
     assert decision_of(hook)["behavior"] == "deny"
 
 
+@pytest.mark.slow
 def test_pairing_again_takes_the_place_of_the_old_pairing(home, page):
     (old,) = home.client.snapshot().phone.devices
     page.goto(home.phone.invite().pair_url)
@@ -274,6 +281,7 @@ def test_an_answer_that_is_lost_is_never_sent_again_and_a_late_one_says_what_hap
     assert decision_of(hook)["behavior"] == "deny"
 
 
+@pytest.mark.slow
 def test_a_pairing_survives_a_crash_and_ends_when_revoked(home, daemon, visit):
     link = invite(home, "--port", str(free_port()))["pair_url"]
     page = visit(link)
@@ -305,6 +313,7 @@ def test_a_pairing_survives_a_crash_and_ends_when_revoked(home, daemon, visit):
     shows(page, "a secret")
 
 
+@pytest.mark.slow
 def test_it_works_over_tls_and_has_what_a_home_screen_needs(home, daemon, visit):
     invitation = invite(home, "--listen", "127.0.0.1", "--port", "0")
     page = visit(invitation["pair_url"], ignore_https_errors=True)
