@@ -138,23 +138,24 @@ def cpu(processes: list[psutil.Process], seconds: float) -> float:
     return (used() - before) / 1e7 / seconds
 
 
-def launch_time(home: Home, screen: Screen) -> None:
-    """From starting `clippy`, with no daemon, until the X server has the greeting buddy's window."""
-    times = []
+def launch(home: Home, screen: Screen, **env: object) -> tuple[subprocess.Popen, float]:
+    """Start `clippy`, and give the milliseconds until the X server has the greeting buddy's window."""
     with screen.connect() as display:
-        root = display.screen().root
-        for _ in range(LAUNCH_RUNS):
-            root.change_attributes(event_mask=X.SubstructureNotifyMask)
-            display.sync()
-            began, desktop = time.perf_counter(), home.spawn([CLIPPY])
-            while display.next_event().type != X.MapNotify:
-                pass
-            times.append(1000 * (time.perf_counter() - began))
-            root.change_attributes(event_mask=0)
-            home.ok("quit")
-            desktop.wait()
-            while display.pending_events():
-                display.next_event()
+        display.screen().root.change_attributes(event_mask=X.SubstructureNotifyMask)
+        display.sync()
+        began, clippy = time.perf_counter(), home.spawn([CLIPPY], env, stdout=subprocess.DEVNULL)
+        while display.next_event().type != X.MapNotify:
+            pass
+        return clippy, 1000 * (time.perf_counter() - began)
+
+
+def launch_time(home: Home, screen: Screen) -> None:
+    times = []
+    for _ in range(LAUNCH_RUNS):
+        clippy, took = launch(home, screen)
+        times.append(took)
+        home.ok("quit")
+        clippy.wait()
     print(f"{'Launch to the buddy on screen, median':44} {median(times):7.2f} ms   aim 500")
 
 
@@ -172,7 +173,10 @@ def main() -> None:
         report(f"CPU, hidden, {SESSIONS} sessions", cpu(processes, HIDDEN_SECS), "%", 0.1)
         for agent in ("claude", "codex"):
             hook_ratio(home, f"Passive hook, Clippy running, {agent}", 1.25, agent)
-        report("clippy status, median", median(timed([CLIPPY, "status"], home) for _ in range(STATUS_RUNS)), "ms", 150)
+        commands = ([CLIPPY, "status"], [sys.executable, "-c", "import argparse, msgspec, pathlib, socket"])
+        runs = [[timed(command, home) for command in commands] for _ in range(STATUS_RUNS)]
+        status, floor = map(median, zip(*runs, strict=True))
+        report("clippy status, median", status, "ms", 150, f"Python and the libraries alone take {floor:.0f} ms")
         card_latency(home, screen)
         home.ask(captured("PermissionRequest-ExitPlanMode", session_id="s0"))
         time.sleep(1)

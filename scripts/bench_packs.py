@@ -1,33 +1,24 @@
 """Part of `make bench`: what 50 installed packs cost at start-up and while hidden. Exits 1 past a tenth more."""
 
-import subprocess
 import sys
 import time
 from statistics import median
 
 import psutil
-from Xlib import X
 
-from scripts.bench import missed, pss, report
+from scripts.bench import launch, missed, pss, report
 from scripts.scratch import scratch_desktop
 from tests.kit import packs
-from tests.kit.home import CLIPPY, Home
+from tests.kit.home import Home
 from tests.kit.screen import Screen
 
-PACKS, RUNS, GREETING_SECS = 50, 5, 4.5
+PACKS, RUNS, GREETING_SECS = 50, 9, 4.5
 
 
 def start(home: Home, screen: Screen, themes: str, character: str) -> tuple[float, float]:
     """Milliseconds until the greeting buddy is on screen, and MiB once he has gone."""
     home.configure(f'character = "{character}"')
-    with screen.connect() as display:
-        display.screen().root.change_attributes(event_mask=X.SubstructureNotifyMask)
-        display.sync()
-        began = time.perf_counter()
-        clippy = home.spawn([CLIPPY], {"CLIPPY_THEMES_DIR": home.root / themes}, stdout=subprocess.DEVNULL)
-        while display.next_event().type != X.MapNotify:
-            pass
-        took = 1000 * (time.perf_counter() - began)
+    clippy, took = launch(home, screen, CLIPPY_THEMES_DIR=home.root / themes)
     time.sleep(GREETING_SECS)
     desktop = psutil.Process(clippy.pid)
     memory = pss([desktop, *desktop.children(recursive=True)])

@@ -20,7 +20,8 @@ MOST_WATCHED = 100  # on macOS each takes one of a process's 256 descriptors
 class Stagehand:
     def __init__(self, hub: Hub, steward: Steward, paths: Paths) -> None:
         self.hub, self.steward, self.paths = hub, steward, paths
-        hub.desk.board.cast, self._stamp = self._look()
+        entries = self._look()
+        hub.desk.board.cast, self._stamp = _cast_of(entries), hash(repr(entries))
 
     async def run(self) -> None:
         touched = asyncio.Event()
@@ -37,17 +38,17 @@ class Stagehand:
             logging.getLogger("clippy").warning("New packs will need a restart to be seen (%s).", error)
 
     async def _refresh(self) -> None:
-        ids, stamp = await asyncio.to_thread(self._look)
-        if stamp != self._stamp:
+        entries = await asyncio.to_thread(self._look)
+        if (stamp := hash(repr(entries))) != self._stamp:
+            ids = await asyncio.to_thread(_cast_of, entries)
             cast.forget_packs()
             with self.hub.changing():
                 self.hub.desk.board.cast, self._stamp = ids, stamp
                 self.hub.cast_edition += 1
             await self.steward.load()  # it may have complained of a character who has now come
 
-    def _look(self) -> tuple[tuple[str, ...], int]:
-        entries = [shelf.described(self.paths, each) for each in shelf.folders(self.paths).values()]
-        return (*cast.LABELS, *(each.id for each in entries if shelf.is_usable(each))), hash(repr(entries))
+    def _look(self) -> list[shelf.Entry]:
+        return [shelf.described(self.paths, each) for each in shelf.folders(self.paths).values()]
 
     def _watched(self) -> list[Path]:
         """Inside the packs too, the latest first, since a copy or an edit goes on after the folder appears."""
@@ -57,3 +58,7 @@ class Stagehand:
                 ages[entry.folder] = -entry.folder.stat().st_mtime
         folders = [*shelf.roots(self.paths), *sorted(ages, key=ages.__getitem__)[:MOST_WATCHED]]
         return [folder / ANY for folder in folders if os.access(folder, os.R_OK) or not os.path.lexists(folder)]
+
+
+def _cast_of(entries: list[shelf.Entry]) -> tuple[str, ...]:
+    return (*cast.LABELS, *(each.id for each in entries if shelf.is_usable(each)))
