@@ -104,6 +104,8 @@ def test_lines_meant_for_a_shell_answer_nothing(home, pane):
     hook, _ = home.ask(bash("rm -rf x"))
     until(lambda: pane.press("d") or "Deny? Enter" in pane.screen())
     pane.press("Up", "ls -la", "Enter", "ls", "Enter", "w", "Enter", "cd", "Enter")
+    for line in (["also fix the schema"], ["git add a"], ["cat README.md"], ["ls b", "BSpace", "a"], ["jq a"]):
+        pane.press(*line, "Enter")
     send(pane, "t", "Ask me in terminal")
     assert reply_of(hook) is None
 

@@ -62,10 +62,14 @@ class Controls:
         else:
             self.top += by
 
+    @property
+    def is_mid_line(self) -> bool:
+        return len(self._typed) > 1
+
     def arm(self, key: str) -> None:
         """A letter counts only when it stands alone, so that a line meant for a shell answers nothing."""
         now = time.monotonic()
-        if now - self._typed_at > PAUSE_SECS or not key.isprintable():
+        if now - self._typed_at > PAUSE_SECS or (not key.isprintable() and len(self._typed) == 1):
             self._typed = set()
         if key.isprintable():
             self._typed, self._typed_at = self._typed | {key}, now
@@ -85,20 +89,23 @@ class Controls:
 
     def pick(self) -> bool:
         """Pick the option at the cursor. True if it is Other, which needs words."""
-        if not (self.choice and isinstance(self.card, Questions)):
+        if self.is_mid_line or not (self.choice and isinstance(self.card, Questions)):
             return False
+        self._took_key()
         index, option = self.choice
         if option != OTHER:
             self.draft.pick(index, self.card.questions[index], option)
         return option == OTHER
 
     def next_mode(self) -> None:
-        if isinstance(self.card, Plan):
+        if isinstance(self.card, Plan) and not self.is_mid_line:
+            self._took_key()
             modes = ["", *(mode.id for mode in self.card.modes)]
             self.draft.mode = modes[(modes.index(self.draft.mode) + 1) % len(modes)]
 
     def start_writing(self) -> str:
         """Gives the words so far."""
+        self._took_key()
         self.writing_for = self._shown
         return self.draft.other.get(self.choice[0], "") if self.choice else self.draft.note
 
@@ -113,6 +120,10 @@ class Controls:
         if item.deadline is not None:
             with suppress(ClippyError):  # the stream reports a lost daemon
                 self.client.typing(item.id)
+
+    def _took_key(self) -> None:
+        """It was meant for this card, so a letter may follow at once."""
+        self._typed = set()
 
     def _turn_page(self) -> None:
         showing = self.queue.current.id if self.queue.current else None

@@ -91,13 +91,13 @@ class Screen:
             "space": lambda: write_if(controls.pick()),
             "n": lambda: write_if(controls.card and note_hint(controls.card)),
             "m": controls.next_mode,
-            "q": lambda: self.app.exit(),
+            "q": lambda: None if controls.is_mid_line else self.app.exit(),
         }
 
         def bind(key: str, action: Callable[[], object]) -> None:
             @bindings.add(key, filter=~self.writing)
             def _(event: KeyPressEvent) -> None:
-                controls.arm(event.data if key == "<any>" else "\t")
+                controls.arm(event.data)
                 action()
 
         for key, action in {"<any>": lambda: None, **actions}.items():
