@@ -152,3 +152,14 @@ def test_live_sessions_are_listed_again_after_a_crash(home, daemon):
     (home.paths.roster / "junk").write_text("{")
     home.start_daemon()
     assert (home.session().id, home.session().state, home.items()) == ("alive", "done", ())
+
+
+@pytest.mark.parametrize("settings", ["history_days = 365\nsound = chime", "history_days = 99999"])
+def test_a_typo_in_the_settings_deletes_nothing(home, settings):
+    kept = History(home.paths.history, 365)
+    kept.add([ending(time.time() - 100 * DAY_SECS)])
+    home.configure(settings)
+    home.start_daemon()
+    home.ok("answer", home.ask(bash("ls"))[1].id, "deny")
+    log(home, 1)
+    assert len(kept.endings()) == 2

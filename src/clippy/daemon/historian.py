@@ -34,7 +34,8 @@ class Historian:
 
     @property
     def history(self) -> History:
-        return History(self.paths.history, self.hub.settings.history_days)
+        # A typo can put the default in place of a longer `history_days`, and must not cost the difference.
+        return History(self.paths.history, self.hub.settings.history_days, prunes=not self.hub.settings_problems)
 
     async def restore(self) -> None:
         for trace, seconds_ago in await asyncio.to_thread(self.roster.survivors):

@@ -34,8 +34,8 @@ class Move(NamedTuple):
 
 
 class History:
-    def __init__(self, path: Path, days: float) -> None:
-        self.path, self.days = path, days
+    def __init__(self, path: Path, days: float, *, prunes: bool = True) -> None:
+        self.path, self.days, self.prunes = path, days, prunes
 
     def add(self, rows: Iterable[Ending | Move]) -> None:
         def write(database: sqlite3.Connection) -> None:
@@ -92,8 +92,9 @@ class History:
         return time.time() - self.days * DAY_SECS
 
     def _prune(self, database: sqlite3.Connection) -> None:
-        database.execute("DELETE FROM requests WHERE at < ?", (self._oldest,))
-        database.execute("DELETE FROM stretches WHERE ended < ?", (self._oldest,))
+        if self.prunes:
+            database.execute("DELETE FROM requests WHERE at < ?", (self._oldest,))
+            database.execute("DELETE FROM stretches WHERE ended < ?", (self._oldest,))
 
     def _read(self, query: str, since: float) -> list[sqlite3.Row]:
         return self._use(lambda database: database.execute(query, (since,)).fetchall()) if self.path.exists() else []
