@@ -42,9 +42,10 @@ def fails(home, *flags, status=1, **env):
 
 def test_a_link_works_once_and_for_five_minutes_and_guessing_shuts_the_door():
     links = Links()
-    for code in "abcd":
+    for code in "za":
         links.issue(code, 0)
-    assert [links.redeem("a", LINK_SECS - 1) for _ in range(2)] == [None, SPENT]
+    assert [links.redeem(code, LINK_SECS - 1) for code in "zaa"] == [SPENT, None, SPENT]
+    links.issue("b", 0)
     assert links.redeem("b", LINK_SECS) == SPENT
 
     links.issue("e", 1000)
@@ -245,3 +246,18 @@ def test_behind_a_proxy_the_link_and_the_origin_are_the_public_ones(home, daemon
     for host in ("desk.example", f"127.0.0.1:{port}"):  # a proxy may pass the name on, or not
         assert proxy.call("fate", "", Host=host, Origin="https://desk.example")[0] == 200
     assert proxy.call("fate", "", Host="desk.example", Origin="http://desk.example")[0] == 403
+
+
+def test_it_goes_off_even_if_that_cannot_be_saved(home, daemon):
+    invite(home, "--port", "0")
+    home.configure("sound = chime")
+    until(lambda: home.client.snapshot().settings_problems)
+    assert "The page is off" in fails(home, "--off")
+    assert (listeners(daemon), home.client.snapshot().settings.web.on) == ([], False)
+
+
+def test_revoking_cancels_an_open_link(home, url):
+    Caller.paired(home)
+    link = invite(home)["pair_url"]
+    home.ok("web", "--revoke", home.client.snapshot().phone.devices[0].id)
+    assert Caller(url).pair(link) == (403, SPENT.reason)

@@ -1,4 +1,4 @@
-"""Pairing links. Each works once and for five minutes, and wrong guesses shut the door for a while."""
+"""Pairing links. The newest works, once and for five minutes, and wrong guesses shut the door for a while."""
 
 from collections import deque
 
@@ -17,7 +17,7 @@ class Links:
 
     def issue(self, code: str, now: float) -> float:
         """Gives when it expires. A new link opens the door again, so that a guesser cannot keep the person out."""
-        self._expiries = {each: at for each, at in self._expiries.items() if now < at} | {code: now + LINK_SECS}
+        self._expiries = {code: now + LINK_SECS}
         self._guesses.clear()
         return now + LINK_SECS
 

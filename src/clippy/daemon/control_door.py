@@ -101,7 +101,9 @@ class ControlDoor:
             outcome = desk.answer(item_id, answer, now, via, device)
         if words:
             self.hub.spawn(self.courier.send(desk.sender(session_id), words, unwatched=True, afar=via is Via.WEB))
-        elif answer == Terminal() and self.errands.has_desktop and self._has_terminal(session_id):
+        elif (
+            answer == Terminal() and via is not Via.WEB and self.errands.has_desktop and self._has_terminal(session_id)
+        ):
             self.hub.spawn(self.guide.go_to(desk.sender(session_id), stay=False))
         return _json(outcome)
 

@@ -62,6 +62,7 @@ class Devices:
             for key, device in self._known.items():
                 if name.strip().casefold() in (device.id, device.name.casefold()):
                     others = {each: kept for each, kept in self._known.items() if each != key}
+                    self.links = Links()  # whoever had the device may have seen a link too
                     self._publish(others)  # first, so that it is cut off even if the file cannot be written
                     await self._save(others)
                     return device

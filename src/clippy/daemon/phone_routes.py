@@ -29,7 +29,7 @@ def phone_routes(porter: Porter, herald: Herald, historian: Historian) -> list[w
         return web.post(path, handle)
 
     async def invite(_: None) -> Invitation:
-        return porter.invite()
+        return await porter.invite()
 
     async def card_or_outcome(item_id: str) -> Card | str:
         return hub.desk.card_or_outcome(item_id)

@@ -2,13 +2,15 @@
 
 import asyncio
 import secrets
+import socket
 import time
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Mapping
 from contextlib import suppress
 
 import msgspec
-from msgspec.structs import asdict
+import psutil
+from msgspec.structs import asdict, replace
 
 from clippy.core.pairing import Links
 from clippy.daemon.devices import Devices
@@ -30,7 +32,7 @@ class Porter:
         self.hub, self.steward, self.paths = hub, steward, paths
         self.devices = Devices(hub, paths.devices)
         self._child: Process | None = None
-        self._serving = Web()
+        self._serving, self._addresses = Web(), set[str]()
         self._turn = asyncio.Lock()
 
     async def change(self, changes: Mapping[str, object]) -> None:
@@ -42,12 +44,19 @@ class Porter:
                 await self._serve(wanted)
                 if changed := dict(asdict(wanted).items() - asdict(before).items()):
                     await self.steward.change({"web": dict(sorted(changed.items()))})
-            except ClippyError:
+            except ClippyError as error:
+                if not wanted.on:  # a file that cannot be written is no reason to stay open
+                    self.hub.configure(replace(self.hub.settings, web=wanted))
+                    raise ClippyError(f"The page is off, but may come back, as that is not saved. {error}") from None
                 with suppress(ClippyError):
                     await self._serve(before)
                 raise
 
-    def invite(self) -> Invitation:
+    async def invite(self) -> Invitation:
+        async with self._turn:
+            if self._child and self._serving.listens_everywhere and self._addresses != _own_addresses():
+                await self._stop()  # its link and certificate name an address from another network
+                await self._serve(self._serving)
         if not (listening := self.hub.phone.listening):
             raise ClippyError(self.hub.phone.problem or "The page is off: `clippy web` turns it on.")
         code = secrets.token_urlsafe(16)
@@ -93,7 +102,7 @@ class Porter:
             await self._stop()
             await self.devices.load()
             self.hub.set_phone(listening=await self._start(wanted), problem="")
-            self._serving = wanted
+            self._serving, self._addresses = wanted, _own_addresses()
 
     async def _start(self, wanted: Web) -> Listening:
         command = module_command("clippy.web", msgspec.json.encode(wanted).decode(), *self.paths)
@@ -127,3 +136,7 @@ class Porter:
             with suppress(ProcessLookupError):
                 child.kill()
             await child.wait()
+
+
+def _own_addresses() -> set[str]:
+    return {each.address for some in psutil.net_if_addrs().values() for each in some if each.family == socket.AF_INET}

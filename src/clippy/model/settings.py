@@ -41,6 +41,10 @@ class Web(Frozen, frozen=True):
     certificate: FilePath = ""
     key: FilePath = ""
 
+    @property
+    def listens_everywhere(self) -> bool:
+        return self.listen.strip("[]") in ("0.0.0.0", "::")
+
 
 class Messages(Frozen, frozen=True):
     """Where and when to send word that an agent waits."""

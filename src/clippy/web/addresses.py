@@ -13,7 +13,6 @@ from clippy.model.settings import Web
 
 LOOPBACK = "127.0.0.1"
 LOOPBACK_NAMES = frozenset({"localhost", LOOPBACK, "::1"})
-EVERYWHERE = ("0.0.0.0", "::")
 VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vboxnet")  # networks that no phone is on
 
 
@@ -34,7 +33,7 @@ class Site(NamedTuple):
             return cls(LOOPBACK, False, LOOPBACK, public)
         if "/" in bind or bind.count(":") == 1 or "]" in bind:
             raise ClippyError(f"{settings.listen} is more than an address: give it bare, and the port apart.")
-        return cls(bind, True, _network_address() if bind in EVERYWHERE else bind, public)
+        return cls(bind, True, _network_address() if settings.listens_everywhere else bind, public)
 
     @property
     def name(self) -> str:
