@@ -143,3 +143,13 @@ def test_a_prompt_that_opened_while_clippy_was_away_is_told_of(home, daemon, lau
     pane.answer_yes()
     home.item("review")
     until(lambda: len(home.items()) == 1)
+
+
+def test_a_daemon_with_no_tmux_minds_it_and_attach_finds_it_among_other_sessions(home, launches, install, tmux):
+    home.start_daemon(PATH=home.bin)
+    pane = launches.new("claude", "my-app", **install("claude", home).env)
+    pane.tmux.run("new-session", "-d", "-s", "dev", "sleep 600")
+    tmux.open([CLIPPY, "attach", pane.id], home.env, home.root)
+    assert until(lambda: pane.tmux.run("list-clients", "-F", "#{session_name}").strip()) == "clippy"
+    assert "Agents that Clippy started are running" in home.run("uninstall", "--purge").stderr
+    assert home.session().launch == pane.id

@@ -19,6 +19,7 @@ from clippy.desktop.launcher import launcher_files
 from clippy.hooks.change import Change
 from clippy.hooks.hook_file import HookFile
 from clippy.hooks.installs import load_installs
+from clippy.launch.launches import launches
 from clippy.model import ClippyError
 from clippy.store.belongings import belongings, delete, remove_empty_folders
 from clippy.store.login import entry_path
@@ -33,6 +34,9 @@ class Removal(NamedTuple):
 
 def uninstall(purge: bool, dry_run: bool, yes: bool) -> None:
     paths, faults = Paths.find(), list[str]()
+    if purge and (running := [launch.id for launch in launches(paths) if launch.is_running()]):
+        cure = "`clippy attach` to each and end it, as a purge would leave no way back to it"
+        raise ClippyError(f"Agents that Clippy started are running ({', '.join(running)}): {cure}.")
     removals = list(_removals(paths, faults))
     data = belongings(paths) if purge else []
     _list(removals, data)

@@ -28,6 +28,7 @@ from clippy.model.launches import Launched
 QUICK_SECS, SLOW_SECS = 0.25, 2
 STEADY_SECS = 1  # an input box can flash by before a dialog
 STUCK_SECS = 10
+TIDY_SECS = 20
 FIRST_NEWS_SECS = 45
 STARTING = "starting…"
 PROMPT = Call("a prompt of the launch")
@@ -145,7 +146,7 @@ class Minder:
     async def _look(self) -> bool:
         """False once it has ended."""
         screen = await asyncio.to_thread(tmux.screen, self.launch)
-        if not screen and not await asyncio.to_thread(tmux.pane_pid, self.launch):
+        if not screen and await asyncio.to_thread(tmux.has_ended, self.launch):
             return False
         if screen != self._screen:
             self._screen, self._screen_since = screen, time.monotonic()
@@ -205,8 +206,15 @@ class Minder:
             self.hub.alert(self._latest, news.ended(self.plan, fault))
         for _ in range(20):  # its server follows it, unless the person has opened other windows there
             if not self.launch.is_running():
+                await self._let_the_link_tidy_up()
                 self.launch.remove()
                 break
             await asyncio.sleep(0.1)
         if awaited and not self._first_news.done():
             self._first_news.set_exception(ClippyError(fault.line if fault else f"{self.label} ended at once."))
+
+    async def _let_the_link_tidy_up(self) -> None:
+        """It needs its sockets for that."""
+        deadline = time.monotonic() + TIDY_SECS
+        while self.launch.is_linked() and time.monotonic() < deadline and not self.hub.stopping.is_set():
+            await asyncio.sleep(0.1)

@@ -5,14 +5,14 @@ import socket
 from contextlib import suppress
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import IO, Literal, NamedTuple, TypeVar
 
 import msgspec
 
 from clippy.agents.registry import AGENTS
 from clippy.agents.starting import Starter
 from clippy.model import ClippyError, Frozen
-from clippy.store.files import write_atomically
+from clippy.store.files import try_lock, write_atomically
 from clippy.store.paths import Paths
 
 T = TypeVar("T")
@@ -84,6 +84,17 @@ class Launch(NamedTuple):
             except OSError as error:
                 return not isinstance(error, FileNotFoundError | ConnectionRefusedError)
         return True
+
+    def lock_link(self) -> IO[bytes] | None:
+        """Held by the process that keeps up its SSH link."""
+        return try_lock(self.folder / "link.lock")
+
+    def is_linked(self) -> bool:
+        with suppress(OSError):
+            if (lock := self.lock_link()) is None:
+                return True
+            lock.close()
+        return False
 
     def remove(self) -> None:
         for path in (self.socket("tmux"), self.socket("ssh"), self.socket("hook")):

@@ -110,6 +110,7 @@ def main(launch_id: str, *folders: str) -> int:
     for number in (signal.SIGHUP, signal.SIGTERM):
         signal.signal(number, _leave)
     link, problem = Link(Launch(Paths(*map(Path, folders)), launch_id)), ""
+    lock = link.launch.lock_link()
     try:
         return link.keep_up()
     except KeyboardInterrupt:
@@ -120,6 +121,8 @@ def main(launch_id: str, *folders: str) -> int:
     finally:
         if link.launch.folder.exists():
             link.tell(phase=Phase.ENDED, problem=problem)
+        if lock:
+            lock.close()
 
 
 def _leave(*_: object) -> None:

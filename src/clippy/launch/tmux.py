@@ -34,6 +34,7 @@ def program(environment: Mapping[str, str] | None = None) -> str:
 def open_session(launch: Launch, folder: str, argv: Sequence[str], environment: Mapping[str, str]) -> None:
     """Through a script, because tmux expands `#` in a folder, splits at `;`, and limits a command's length."""
     tool, last_screen = program(environment), shlex.quote(str(launch.folder / "last-screen"))
+    (launch.folder / "tmux").symlink_to(tool)  # the daemon's PATH may have another, or none
     (launch.folder / "tmux.conf").write_text(CONFIG)
     (launch.folder / "start.sh").write_text(
         'rm -f "$0"\n'
@@ -60,10 +61,15 @@ def open_session(launch: Launch, folder: str, argv: Sequence[str], environment: 
         raise ClippyError(f"tmux did not start: {done.stderr.decode(errors='replace').strip()}")
 
 
+def _program_of(launch: Launch) -> str:
+    link = launch.folder / "tmux"
+    return str(link.readlink()) if link.exists() else program()
+
+
 def _ask(launch: Launch, *arguments: str) -> str:
     """Nothing, once it has ended."""
-    with suppress(ClippyError):
-        return Server(program(), str(launch.socket("tmux"))).ask(*arguments)
+    with suppress(ClippyError, OSError):
+        return Server(_program_of(launch), str(launch.socket("tmux"))).ask(*arguments)
     return ""
 
 
@@ -71,6 +77,12 @@ def pane_pid(launch: Launch) -> int | None:
     """Of the script, which leads the terminal's session. None once it has ended."""
     panes = (line.split() for line in _ask(launch, "list-panes", "-aF", "#{pane_id} #{pane_pid}").splitlines())
     return next((int(pid) for pane, pid in panes if pane == "%0"), None)
+
+
+def has_ended(launch: Launch) -> bool:
+    """A server that is only slow to answer has not."""
+    panes = _ask(launch, "list-panes", "-aF", "#{pane_id}").split()
+    return "%0" not in panes if panes else not launch.is_running()
 
 
 def screen(launch: Launch) -> str:
@@ -94,4 +106,5 @@ def clients(launch: Launch) -> set[str]:
 
 
 def attach_command(launch: Launch) -> tuple[str, ...]:
-    return program(), "-u", "-S", str(launch.socket("tmux")), "attach-session"
+    # By name, since the agent inherits $TMUX, and a session that it opens lands on this server.
+    return _program_of(launch), "-u", "-S", str(launch.socket("tmux")), "attach-session", "-t", "clippy:"
