@@ -142,3 +142,10 @@ def test_giving_a_row_of_a_codex_pet_leaves_codexs_files_alone(home, paths):
     assert (point.row, len(point.cells), point.facing) == (2, 8, "left")
     assert {file.name: file.read_bytes() for file in files_under(theirs)} == PET
     assert install.reset_poses(paths, entry).pack.clip(Pose.POINT).row == 3
+
+
+def test_another_pack_with_the_same_file_name_replaces_nothing(home, paths):
+    adding.add(paths, str(put(home.root / "fox/Archive", packs.pet(id="", displayName="Fox"))))
+    with pytest.raises(ClippyError, match="Another pack is called archive"):
+        adding.add(paths, str(put(home.root / "owl/Archive", packs.pet(id="", displayName="Owl"))))
+    assert cast.labels()["archive"] == "Fox"

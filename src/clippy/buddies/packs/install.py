@@ -42,7 +42,17 @@ def install(paths: Paths, source: Path, wishes: Choices = NO_WISHES, pack_id: st
         )
         if held := next((each for each in shelf.folders(paths).values() if each.folder.samefile(folder)), None):
             pack_id = held.id
+        elif not (pack_id or manifest.own_id):
+            _refuse_namesake(paths, shelf.id_for(folder.name), manifest)
         return _keep(paths, shelf.id_for(pack_id or manifest.own_id or folder.name), manifest, choices)
+
+
+def _refuse_namesake(paths: Paths, pack_id: str, manifest: Manifest) -> None:
+    """Two packs that both came as Archive.zip are not two versions of one."""
+    held = shelf.folders(paths).get(pack_id)
+    old = shelf.described(paths, held).manifest if held and held.keeper == OWN and _was_installed(held.folder) else None
+    if old and old.label != manifest.label:
+        raise ClippyError(f"Another pack is called {pack_id}: rename this one's file or folder, or remove that one.")
 
 
 def give_row(paths: Paths, entry: Entry, pose: Pose, row: Clip) -> Entry:
