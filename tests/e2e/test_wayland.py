@@ -52,3 +52,8 @@ def test_a_card_is_an_ordinary_window_that_takes_clicks_but_not_keys_meant_for_a
     screen.xdotool(*PAST_DEAFNESS, "key", "Tab", "Tab", "Tab", "space")  # this would press Deny
     screen.xdotool("mousemove", x + 60, y, "click", 1)
     assert decision_of(hook) == {"behavior": "allow"}
+
+    until(lambda: not allow_button(screen))
+    hook, _ = home.ask(bash("id"))
+    until(lambda: home.run("key", "allow").returncode == 0 or screen.xdotool("sleep", 1))
+    assert decision_of(hook) == {"behavior": "allow"}

@@ -47,6 +47,8 @@ class KeyActions:
         card = self.balloon.sheet
         if not isinstance(card, ItemCard) or not self.balloon.isVisible():
             raise ClippyError("No request's card is on screen, so nothing was answered.")
+        if not (self.balloon.platform.places_windows or self.balloon.isActiveWindow()):
+            raise ClippyError("The card may be covered or minimised: switch to its window, and press the key again.")
         if self.balloon.is_deaf:
             raise ClippyError("The card has only just appeared: read it, and press the key again.")
         return f"Pressed {card.press_by_key(approve=approve)}."
