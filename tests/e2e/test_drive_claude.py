@@ -64,6 +64,9 @@ def test_each_kind_of_card_comes_once_and_the_persons_own_hooks_still_run(home, 
     assert ["billed" in note for note in driven.said("note")] == [True]
     assert "pydantic" not in Path(f"/proc/{daemon.pid}/maps").read_text()  # which the SDK would have loaded
 
+    home.ok("send", driven.id, "/clear the cache")
+    driven.answer("review", Dismiss())
+    assert (driven.now().drive.thread, driven.rows("person")[-1].text) == (driven.id, "Message: /clear the cache")
     driven.prompt("/clear")
     driven.rest()
     driven.prompt(claude.script([use("Bash", command="git tag never")]))

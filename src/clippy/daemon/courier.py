@@ -9,6 +9,7 @@ from clippy.agents.protocol import Listener
 from clippy.daemon.errands import Errands
 from clippy.daemon.guide import Guide
 from clippy.daemon.hub import Hub
+from clippy.describe.text import legible
 from clippy.messaging import routes
 from clippy.model import ClippyError
 from clippy.model.cards import Notice
@@ -37,7 +38,9 @@ class Courier:
         """Say how it went. A failure keeps the words in the inbox, and so does a caveat if nobody awaits the result."""
         session_id = sender.session_id
         if sender.driven:
-            return await self._prompt_driven(session_id, words)
+            # As in a terminal, a message is never a slash command. Those are for the session's own composer.
+            is_command = legible(words).lstrip().startswith("/")
+            return await self._prompt_driven(session_id, "Message: " * is_command + words)
         # Until the receipt comes, a session still looks at rest, so the next message must wait for it.
         async with self._turns.setdefault(session_id, asyncio.Lock()):
             receipt = self.hub.prompt_that(session_id, lambda prompt: routes.is_receipt(prompt, words))

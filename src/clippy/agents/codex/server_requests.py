@@ -19,6 +19,8 @@ from clippy.model.actions import Command, McpCall
 from clippy.model.answers import Always, Choose, Decision, Deny
 from clippy.model.cards import Approval, RequestCard
 
+SHELLS = ("/bin/bash", "/bin/zsh", "/bin/sh")
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -91,7 +93,7 @@ def _unwrapped(command: str, hook: Payload | None) -> str:
     with suppress(ValueError):
         match shlex.split(command):
             case [shell, "-lc" | "-c", text] if isinstance(action, Command) and text == action.text:
-                return text if shell.removeprefix("/usr") in ("/bin/bash", "/bin/zsh", "/bin/sh") else command
+                return text if shell.removeprefix("/usr") in SHELLS else command
     return command
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from clippy.agents.codex.payload import Payload
-from clippy.agents.codex.server_requests import Prompt, patch_prompt, prompt_of
+from clippy.agents.codex.server_requests import SHELLS, Prompt, patch_prompt, prompt_of
 from clippy.agents.driving import call_evidence, result_evidence
 from clippy.describe.activity import activity
 from clippy.describe.cards import approval
@@ -90,7 +90,7 @@ def _script_in(command: str) -> str:
     """Without the shell round it. Quoting that has a backslash could be read in two ways, so it stays."""
     with suppress(ValueError):
         match shlex.split(command):
-            case [shell, "-lc" | "-c", script] if shell.endswith("sh") and "\\" not in command:
+            case [shell, "-lc" | "-c", script] if shell.removeprefix("/usr") in SHELLS and "\\" not in command:
                 return script
     return command
 
