@@ -46,7 +46,9 @@ class Lines:
             return
         self.file.seek(self.offset)
         while line := self.file.readline(LONGEST_LINE_BYTES):
-            if line.endswith(b"\n") or (len(line) < LONGEST_LINE_BYTES and _is_json(line)):
+            if line == b"\n":
+                self.offset += 1
+            elif line.endswith(b"\n") or (len(line) < LONGEST_LINE_BYTES and _is_json(line)):
                 self.offset += len(line)
                 yield line
             elif len(line) == LONGEST_LINE_BYTES and self._finds_end(self.offset + len(line)):
@@ -121,4 +123,7 @@ class Rows(Generic[Row]):
             return None
         if not isinstance(row := json.loads(text), dict):
             raise ValueError("not an object")
-        return msgspec.convert(row, self.shape, strict=False) if str(row.get("type")) in self.kinds else None
+        if str(row.get("type")) not in self.kinds:
+            return None
+        storable = json.dumps(row, ensure_ascii=False).encode(errors="replace")  # SQLite refuses such a half
+        return msgspec.convert(json.loads(storable), self.shape, strict=False)

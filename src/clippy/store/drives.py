@@ -56,12 +56,13 @@ class DriveStore:
             lines = file.read_bytes().removeprefix(codecs.BOM_UTF8).strip().splitlines()
             _check_version(b"".join(lines[:1]), file)
             for number, line in enumerate(lines[1:], 2):
+                if not line.strip():
+                    continue
                 try:
                     row = decoder.decode(line)
                 except (ValueError, RecursionError):
                     row = Row(f"line-{number}", "note", f"Line {number} of {file.name} is damaged, and is left out.")
-                if line.strip():
-                    rows[row.id] = row
+                rows[row.id] = row
         return list(rows.values())
 
     def save(self, drive: Drive) -> None:
