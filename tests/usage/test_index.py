@@ -164,5 +164,5 @@ def test_folders_from_the_install_and_from_hooks_count_and_the_worker_leaves(hom
 
 
 def test_half_an_emoji_in_an_id_or_a_model_still_counts(count, log):
-    write(log, row("\ud800", 3, model="\ud83d"))
+    write(log, row("HALF", 3, model="HALF").replace(b"HALF", rb"\ud83d"))
     assert count() == (3, 0)
