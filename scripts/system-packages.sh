@@ -10,7 +10,7 @@ if command -v apt-get >/dev/null; then
   run='curl fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1 libxcb-cursor0
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0
     libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0'
-  test='chromium dbus desktop-file-utils dunst fish git libglib2.0-bin nodejs openbox openssh-client openssh-server
+  test='chromium dbus desktop-file-utils dunst fish git libatomic1 libglib2.0-bin nodejs openbox openssh-client openssh-server
     openssl picom procps strace tmux trayer weston xdotool xterm xvfb zsh'
   terminals='kitty libgl1-mesa-dri'
   bundle='binutils libpython3-dev'
@@ -20,7 +20,7 @@ elif command -v dnf >/dev/null; then
   python='python3 python3-pip'
   run='curl dbus-libs dejavu-sans-mono-fonts fontconfig glib2 libX11-xcb libglvnd-egl libglvnd-glx libxkbcommon-x11
     xcb-util-cursor xcb-util-keysyms xcb-util-wm'
-  test='chromium dbus-daemon desktop-file-utils dunst fish git nodejs openbox openssh-clients openssh-server openssl
+  test='chromium dbus-daemon desktop-file-utils dunst fish git libatomic nodejs openbox openssh-clients openssh-server openssl
     picom procps-ng strace tmux trayer weston xdotool xorg-x11-server-Xvfb xterm zsh'
   terminals='kitty mesa-dri-drivers'
   bundle='binutils'

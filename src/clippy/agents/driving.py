@@ -4,6 +4,7 @@ from typing import Literal, Protocol
 
 import msgspec
 
+from clippy.model import ClippyError
 from clippy.model.answers import Decision
 from clippy.model.cards import Approval, Evidence, RequestCard
 from clippy.model.drive import Row
@@ -132,3 +133,10 @@ def _clipped(text: str) -> str:
         return text
     half = EVIDENCE_CHARS // 2
     return f"{text[:half]}\n… {len(text) - 2 * half:,} characters left out …\n{text[-half:]}"
+
+
+def first_cause(error: Exception) -> Exception:
+    """Out of a task group, one of ours if there is any. Before Python 3.11.4, `except*` wraps what it raises again."""
+    while isinstance(error, ExceptionGroup):
+        error = (error.subgroup(ClippyError) or error).exceptions[0]
+    return error

@@ -11,7 +11,7 @@ from clippy.agents.claude.drive.options import options_for
 from clippy.agents.claude.drive.rows import Rows
 from clippy.agents.claude.payload import Payload
 from clippy.agents.claude.requests import card_of, verdict
-from clippy.agents.driving import Cockpit, Measured, Opened, Planning, Prompt, TurnBegan, TurnEnded
+from clippy.agents.driving import Cockpit, Measured, Opened, Planning, Prompt, TurnBegan, TurnEnded, first_cause
 from clippy.describe.text import one_line
 from clippy.model import ClippyError
 from clippy.model.answers import Deny
@@ -43,10 +43,10 @@ class Conversation:
                 async for message in self.client.receive_messages():
                     self._take(message)
                 raise sdk.ClaudeSDKError("its process ended")
-        except* ClippyError as errors:
-            raise errors.exceptions[0] from None
-        except* Exception as errors:  # the SDK raises plain ones too
-            why = one_line("".join(self._complaints) or str(errors.exceptions[0]).partition("\n")[0], 200)
+        except Exception as errors:  # the SDK raises plain ones too
+            if isinstance(cause := first_cause(errors), ClippyError):
+                raise cause from None
+            why = one_line("".join(self._complaints) or str(cause).partition("\n")[0], 200)
             raise ClippyError(f"Claude Code stopped unexpectedly ({why}).") from errors
 
     async def _obey(self) -> None:

@@ -24,6 +24,7 @@ from clippy.agents.driving import (
     Streamed,
     TurnBegan,
     TurnEnded,
+    first_cause,
 )
 from clippy.model import ClippyError
 from clippy.model.answers import Allow, Choose, Deny
@@ -43,8 +44,8 @@ async def drive(cockpit: Cockpit, home: Home) -> None:
             tasks.create_task(pipe.read(thread.take))
             await thread.open()
             await thread.obey()
-    except* ClippyError as errors:
-        raise errors.exceptions[0] from None
+    except ExceptionGroup as errors:
+        raise first_cause(errors) from None
 
 
 class Thread:
