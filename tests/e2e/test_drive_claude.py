@@ -115,7 +115,7 @@ def test_a_reply_streams_and_stop_keeps_what_came(home, claude, daemon):
 def test_quitting_leaves_no_child_and_the_session_resumes_after_a_restart_and_a_crash(home, claude, daemon):
     driven = Driven(home, "claude", claude.script([use("Bash", command="touch begun && sleep 300")]))
     driven.answer("approval", Allow())
-    until(lambda: "sleep" in [each.name() for each in family_of(daemon)])
+    until(lambda: family_of(daemon, "sleep"))
     family = family_of(daemon)
     home.ok("quit")
     assert not list(filter(alive, family))
@@ -128,7 +128,7 @@ def test_quitting_leaves_no_child_and_the_session_resumes_after_a_restart_and_a_
     home.item("approval")
     assert "touch begun" in str(claude.requests[-1]["messages"])
 
-    next(each for each in family_of(daemon) if each.name() == "claude").kill()
+    family_of(daemon, "claude")[0].kill()
     assert "stopped unexpectedly" in driven.answer("notice", Dismiss()).detail
     until(lambda: not family_of(daemon))
     driven.prompt(claude.script([say("Back again.")]))
@@ -179,4 +179,4 @@ def test_the_buddy_knows_the_sessions_and_has_no_tools(home, claude, daemon):
     assert all(words in sent for words in (home.session().name, "needs your permission", "everyone doing", "paperclip"))
     assert (len(heard), "private-" in str(heard), heard[-1].get("tools") or []) == (2, False, [])
     assert (home.items(), list(claude.config.glob("projects/*/*.jsonl"))) == ((item,), [])
-    until(lambda: not [each for each in family_of(daemon) if "drive.worker" in str(each.cmdline())])
+    until(lambda: not family_of(daemon, "clippy.launch.drive.worker"))

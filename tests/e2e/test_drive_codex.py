@@ -69,7 +69,7 @@ def test_each_kind_of_card_comes_once_and_the_persons_own_hooks_still_run(home, 
 @pytest.mark.slow
 def test_stop_a_restart_and_a_crash(home, codex, daemon):
     def sleeping():
-        return [each for each in family_of(daemon) if alive(each) and each.name() == "sleep"]
+        return [each for each in family_of(daemon, "sleep") if alive(each)]
 
     driven = Driven(home, "codex", codex.script(escalate("touch never")))
     home.item("approval")
@@ -88,7 +88,7 @@ def test_stop_a_restart_and_a_crash(home, codex, daemon):
     driven.prompt(codex.script(400))
     assert "scripted failure" in driven.answer("notice", Dismiss()).detail
     assert "touch never" in codex.heard()
-    next(each for each in family_of(daemon) if each.name() == "codex").kill()
+    next(each for each in family_of(daemon, "codex") if each.name() == "codex").kill()
     assert "stopped unexpectedly" in driven.answer("notice", Dismiss()).detail
     until(lambda: not family_of(daemon))
 

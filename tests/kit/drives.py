@@ -1,6 +1,6 @@
 """Driven sessions, reached through the control socket."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 
@@ -38,5 +38,11 @@ class Driven:
         until(lambda: not (now := self.now()).drive.busy and "queued" not in [r.status for r in now.rows], 40, self.now)
 
 
-def family_of(process):
-    return psutil.Process(process.pid).children(recursive=True)
+def family_of(process, name=""):
+    """Those with that name or argument. Any can end while it is looked at."""
+
+    def fits(each):
+        with suppress(psutil.NoSuchProcess):
+            return each.name() == name or name in each.cmdline()
+
+    return [each for each in psutil.Process(process.pid).children(recursive=True) if not name or fits(each)]

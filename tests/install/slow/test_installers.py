@@ -2,10 +2,12 @@
 
 import json
 import tarfile
+from contextlib import suppress
 
 import psutil
 import pytest
 
+from clippy.client.calls import NotRunning
 from clippy.model.answers import Allow
 from tests.kit.claude import use
 from tests.kit.codex import escalate
@@ -105,7 +107,8 @@ def test_the_bundles_two_processes_bring_each_other_back(home, bundle, screen):
         return screen.xdotool("search", "--onlyvisible", "--name", "Clippy", check=False)
 
     def summons_one():
-        home.client.summon()
+        with suppress(NotRunning):  # a dying daemon's socket can outlast its main thread
+            home.client.summon()
         return shows_a_buddy()
 
     desktop = home.spawn([home.clippy])
