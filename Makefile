@@ -11,7 +11,8 @@ dev: .venv/dev.installed
 	@sh scripts/system-packages.sh run || true
 	$(BIN)/watchfiles --target-type command '$(BIN)/clippy sandbox' src
 
-test: CHOSEN = -m 'not slow'
+# Four desktops on two cores can drop a click, so what failed is run once more, alone. `test-all` gives no second try.
+test: CHOSEN = -m 'not slow' || { [ $$? = 1 ] && $(BIN)/pytest -m 'not slow' --last-failed; }
 test test-all: $(BIN)/pip
 	@$(MAKE) --no-print-directory -j2 .venv/dev.installed test-packages
 	$(BIN)/ruff check

@@ -44,9 +44,15 @@ def test_he_perches_follows_a_drag_and_takes_his_corner_while_the_window_is_hidd
 
     left, top, _, _ = screen.box_of(window)
     screen.xdotool("mousemove", left + 100, top - 10, "mousedown", 1, "mousemove", left + 120, top - 10)
+
+    def is_dragged_by(step):  # a busy openbox drops the moves that come before it has grabbed the pointer
+        x, y = left + 100 + step, top - 10 + step // 3
+        if not (is_there := screen.box_of(window)[0] > left + step - 30):
+            screen.xdotool("mousemove", x - 1, y, "mousemove", x, y)
+        return is_there and is_perched(screen, window)
+
     for step in (60, 120, 180):
-        screen.xdotool("mousemove", left + 100 + step, top - 10 + step // 3)
-        until(lambda: screen.box_of(window)[0] > left + step - 30 and is_perched(screen, window))  # noqa: B023
+        until(lambda: is_dragged_by(step))  # noqa: B023
     screen.xdotool("mouseup", 1, "windowsize", "--sync", window, 800, 500)
     until(lambda: is_perched(screen, window))
     x, y, width, height = screen.state["card"]["box"]

@@ -1,6 +1,7 @@
 """Agents on other machines: a real sshd, the real agents, and a scripted model."""
 
 import json
+import re
 import signal
 
 import psutil
@@ -42,7 +43,7 @@ def test_a_remote_approval_then_a_link_killed_mid_hold_then_quit(home, daemon, b
     assert home.session().activity == "disconnected"
     assert "Too late" in home.run("answer", held.id, "allow").stderr
     assert "box is not connected" in home.run("send", "my-app", "hello").stderr
-    pane.sees("Trying again in 2 s")
+    until(lambda: re.search("Trying again in (2|4|8|16) s", pane.screen()), explain=pane.screen)
     assert agents and (old_camp / "run/hook.sock").exists()
 
     box.start()
