@@ -102,7 +102,7 @@ def perch_lag(home: Home, screen: Screen) -> None:
     terminal = screen.start(
         "xterm", "-geometry", "100x40+20+20", "-e", "sh", "-c", f"sleep 2; printf %s {payload} | sh -c {hook}; :"
     )
-    window_id = int(screen.xdotool("search", "--sync", "--onlyvisible", "--pid", terminal.pid))
+    window_id = screen.window_of(terminal)
     screen.open_other_window()
     buddy_id, times = int(screen.xdotool("search", "--sync", "--onlyvisible", "--name", "Clippy buddy")), []
     time.sleep(2)

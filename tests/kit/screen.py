@@ -67,7 +67,7 @@ class Screen:
         terminal = self.start(
             require("xterm"), "-geometry", geometry, "-e", *pane.tmux.command, "attach", "-t", pane.target
         )
-        window = int(self.xdotool("search", "--sync", "--onlyvisible", "--pid", terminal.pid))
+        window = self.window_of(terminal)
         until(lambda: pane.tmux.run("list-clients", "-t", pane.target))
         return window
 
@@ -75,9 +75,13 @@ class Screen:
         other = self.start(
             require("xterm"), "-geometry", "20x3+0-0", "-e", "sh", "-c", "stty -icanon; exec cat > typed"
         )
-        window = int(self.xdotool("search", "--sync", "--onlyvisible", "--pid", other.pid))
+        window = self.window_of(other)
         self.xdotool("windowactivate", "--sync", window)
         return window
+
+    def window_of(self, process):
+        """A search fails if any other window closes during it."""
+        return int(until(lambda: self.xdotool("search", "--onlyvisible", "--pid", process.pid, check=False), 30))
 
     def box_of(self, window_id):
         with self.connect() as display:
