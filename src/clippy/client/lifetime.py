@@ -7,11 +7,10 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from clippy.client.calls import Client
 from clippy.model import ClippyError
-from clippy.store.files import try_lock
+from clippy.store.files import is_free
 from clippy.store.program import module_command
 
 WAIT_SECS = 20
@@ -51,9 +50,9 @@ def stop_daemon(client: Client) -> None:
 
 def stop_everything(client: Client) -> bool:
     """Stop the daemon, and wait for its desktop too. Says whether there was one."""
-    had_desktop = client.is_running() and not _is_free(client.paths.desktop_lock)
+    had_desktop = client.is_running() and not is_free(client.paths.desktop_lock)
     stop_daemon(client)
-    _wait(lambda: _is_free(client.paths.desktop_lock))
+    _wait(lambda: is_free(client.paths.desktop_lock))
     return had_desktop
 
 
@@ -74,13 +73,7 @@ def start_desktop() -> None:
 
 
 def _has_ended(client: Client) -> bool:
-    return _is_free(client.paths.daemon_lock)
-
-
-def _is_free(path: Path) -> bool:
-    if lock := try_lock(path):
-        lock.close()
-    return lock is not None
+    return is_free(client.paths.daemon_lock)
 
 
 def _wait(done: Callable[[], bool]) -> None:

@@ -5,14 +5,14 @@ import socket
 from contextlib import suppress
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import IO, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 
 from clippy.agents.registry import AGENTS
 from clippy.agents.starting import Starter
 from clippy.model import ClippyError, Frozen
-from clippy.store.files import try_lock, write_atomically
+from clippy.store.files import is_free, write_atomically
 from clippy.store.paths import Paths
 
 T = TypeVar("T")
@@ -85,15 +85,14 @@ class Launch(NamedTuple):
                 return not isinstance(error, FileNotFoundError | ConnectionRefusedError)
         return True
 
-    def lock_link(self) -> IO[bytes] | None:
+    @property
+    def link_lock(self) -> Path:
         """Held by the process that keeps up its SSH link."""
-        return try_lock(self.folder / "link.lock")
+        return self.folder / "link.lock"
 
     def is_linked(self) -> bool:
         with suppress(OSError):
-            if (lock := self.lock_link()) is None:
-                return True
-            lock.close()
+            return not is_free(self.link_lock)
         return False
 
     def remove(self) -> None:

@@ -19,6 +19,7 @@ from clippy.launch import camp, tmux
 from clippy.launch.launches import Launch, LinkState, Phase, starter_of
 from clippy.launch.ssh import SSH_FAILED, Connection, LinkDown
 from clippy.model import ClippyError
+from clippy.store.files import try_lock
 from clippy.store.paths import Paths
 
 LONGEST_WAIT_SECS = 60
@@ -110,7 +111,7 @@ def main(launch_id: str, *folders: str) -> int:
     for number in (signal.SIGHUP, signal.SIGTERM):
         signal.signal(number, _leave)
     link, problem = Link(Launch(Paths(*map(Path, folders)), launch_id)), ""
-    lock = link.launch.lock_link()
+    lock = try_lock(link.launch.link_lock)
     try:
         return link.keep_up()
     except KeyboardInterrupt:

@@ -36,3 +36,10 @@ def try_lock(path: Path) -> IO[bytes] | None:
         file.close()
         return None
     return file
+
+
+def is_free(path: Path) -> bool:
+    """Whether nobody holds that lock."""
+    if lock := try_lock(path):
+        lock.close()
+    return lock is not None
