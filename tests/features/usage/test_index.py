@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from clippy.agents.jsonl import LONGEST_LINE_BYTES, RowDecoder
+from clippy.features.usage.refresh import refresh_usage
 from clippy.features.usage.scan import SHARED_FROM_BYTES
 from tests.kit.home import CLIPPY
 from tests.kit.payloads import captured
@@ -58,6 +59,35 @@ def test_totals_equal_the_truth_with_several_readers_at_once(home, daemon):
     assert week(usage) == sum(sum(each.values()) for agent in tree.truth.values() for each in agent["7d"].values())
     assert [json.loads(command.communicate()[0]) for command in commands] == [tree.truth] * 2
     assert f"{tree.truth['claude']['7d']['opus']['output_tokens']:,}" in home.ok("usage")
+
+
+def test_a_long_scan_rereads_a_rewritten_file_and_rebuilds_a_damaged_index(home, log):
+    def output():
+        return json.loads(home.ok("usage", "--json"))["claude"]["7d"]["opus"]["output_tokens"]
+
+    def rows(name, tokens):
+        return b"".join(row(f"{name}{n}", tokens, text="x" * (SHARED_FROM_BYTES // 2000)) for n in range(2000))
+
+    append(log, row("a", 5))
+    assert output() == 5
+    log.write_bytes(rows("b", 1))
+    assert output() == 2000
+    (index,) = home.paths.usage.glob("*.sqlite")
+    with closing(sqlite3.connect(index)) as db, db:
+        db.execute("UPDATE files SET memo = x'ff'")
+    append(log, rows("c", 2))
+    assert output() == 6000
+
+
+@pytest.mark.usefixtures("refresh")
+def test_progress_only_grows_and_ends_complete(home, log):
+    append(log, b"".join(row(str(number), 1) for number in range(2000)))
+    write(log.with_name("b.jsonl"), row("b", 1))
+    shares = []
+    refresh_usage(home.paths, shares.append)
+    assert len(shares) == 4
+    assert shares == sorted(shares)
+    assert (shares[0] > 0, shares[-1]) == (True, 1)
 
 
 def test_a_message_counts_once_by_its_last_row_while_any_copy_lasts(log, count):

@@ -31,6 +31,10 @@ class _Message(msgspec.Struct, gc=False):
     stop_reason: str | None = None
     content: msgspec.Raw = msgspec.Raw()
 
+    def has_blocks(self) -> bool:
+        """Whether the content is a list. Otherwise it is plain text, which may be long."""
+        return bytes(memoryview(self.content)[:1]) == b"["
+
 
 class _Row(msgspec.Struct, gc=False, rename="camel"):
     type: str = ""
@@ -141,7 +145,7 @@ class _Parser:
                 self._note_cost(line)
             return None
         if row.type == "user":
-            if row.is_meta or b'"tool_result"' in line:
+            if row.is_meta or (message.has_blocks() and b'"tool_result"' in line):
                 self.state.results += 1
             else:
                 self.state.prompts += 1

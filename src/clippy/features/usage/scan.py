@@ -1,14 +1,11 @@
 """Brings the index up to date with the transcripts, reading only what is new."""
 
 import os
-import signal
 import threading
 import zlib
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from io import BufferedIOBase
-from itertools import islice
 from stat import S_ISDIR, S_ISREG
 from typing import NamedTuple
 
@@ -22,7 +19,7 @@ BATCH_RESPONSES = 900
 BATCH_BYTES = 16 * 1024 * 1024
 CHECKED_BYTES = 4096
 SHARED_FROM_BYTES = 32 * 1024 * 1024
-READERS, FILES_AHEAD = 2, 48
+READERS, FILES_AHEAD = 2, 8
 Batch = tuple[ReadPosition, dict[str, Response]]
 
 
@@ -52,18 +49,21 @@ def scan(index: Index, sources: Sequence[TranscriptSource], since: float) -> Ite
     changes = [change for source in sources for change in _changes(index, source, since, seen)]
     # Newest first, so that the totals of the last five hours are right first.
     changes.sort(key=lambda change: -change.stat.st_mtime)
-    done = 0
     total = sum(change.new_bytes for change in changes) or 1
-    for change, batches in _read_all(changes, total):
-        start = change.position.offset
-        for batch in batches:
+    done = 0
+    done_by_file: dict[int, int] = {}
+    with closing(_read_all(changes, total)) as batches:
+        for change, batch in batches:
+            file = change.position.id
             if batch is None:
-                index.empty_file(change.position.id)
-                start = 0
-            else:
-                index.record(*batch)
-                yield (done + min(batch[0].offset - start, change.new_bytes)) / total
-        done += change.new_bytes
+                index.empty_file(file)
+                continue
+            index.record(*batch)
+            left = max(change.stat.st_size - batch[0].offset, 0)
+            done -= done_by_file.get(file, 0)
+            done_by_file[file] = max(change.new_bytes - left, 0)
+            done += done_by_file[file]
+            yield done / total
 
 
 def _changes(index: Index, source: TranscriptSource, since: float, seen: set[tuple[int, int]]) -> Iterator[_Change]:
@@ -136,28 +136,14 @@ def _read(change: _Change) -> Iterator[Batch | None]:
     yield position._replace(stamp=_stamp(change.stat), checksum=-1, unreadable=position.unreadable + 1), {}
 
 
-def _read_whole(change: _Change) -> list[Batch | None]:
-    return list(_read(change))
-
-
-def _read_all(changes: list[_Change], total: int) -> Iterator[tuple[_Change, Iterable[Batch | None]]]:
+def _read_all(changes: list[_Change], total: int) -> Generator[tuple[_Change, Batch | None], None, None]:
     """A long scan reads in several processes. Forking is unsafe beside threads, so the daemon's worker does not."""
     if total < SHARED_FROM_BYTES or threading.active_count() > 1:
-        yield from ((change, _read(change)) for change in changes)
+        yield from ((change, batch) for change in changes for batch in _read(change))
         return
-    from multiprocessing import get_context  # imported late, so that a short `clippy usage` starts faster
+    from clippy.features.usage.parallel import in_processes  # late, so that a short `clippy usage` starts faster
 
-    with get_context("fork").Pool(READERS, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        # To limit memory, a large file is read here in batches, and other files are read only a little ahead.
-        started = (
-            (change, pool.apply_async(_read_whole, [change]) if change.stat.st_size < SHARED_FROM_BYTES else None)
-            for change in changes
-        )
-        ahead = deque(islice(started, FILES_AHEAD))
-        while ahead:
-            change, result = ahead.popleft()
-            ahead.extend(islice(started, 1))
-            yield change, result.get() if result else _read(change)
+    yield from in_processes(_read, changes, READERS, FILES_AHEAD)
 
 
 def _batches(change: _Change, file: BufferedIOBase, position: ReadPosition) -> Iterator[Batch]:
