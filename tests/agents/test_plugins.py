@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from clippy.agents.common.file_outcomes import Reported, Written, outcome_card
+from clippy.agents.common.file_outcomes import proposal_of
 from clippy.agents.common.plugin_listener import REFUSED, Posted, latest_replies
 from clippy.agents.common.screen import NO_BOX, UNSENT_WORDS, as_words
 from clippy.agents.copilot import launcher as copilot_launcher
@@ -18,7 +18,9 @@ from clippy.agents.opencode import launcher as opencode_launcher
 from clippy.agents.opencode import requests as opencode_requests
 from clippy.agents.pi import launcher as pi_launcher
 from clippy.agents.registry import AGENTS
+from clippy.describe.proposals import approval_for, remade
 from clippy.model import ClippyError
+from clippy.model.actions import Reported, Written
 from clippy.model.answers import Allow, Always, Choose, Deny
 from clippy.model.events import SessionInfo
 from clippy.model.findings import Severity
@@ -114,6 +116,14 @@ def test_opencode_1s_card_keeps_the_indentation_that_its_own_diff_drops(tmp_path
 
     loose = opencode_asks(tmp_path, "edit", edit | {"oldString": "\ttwo"}, permission="edit", metadata=metadata).card
     assert "indentation" in loose.evidence[0].label
+
+
+def test_an_edit_that_waits_for_access_to_its_folder_applies_to_the_file_as_it_is_by_then(tmp_path):
+    (file := tmp_path / "a.py").write_text("one\n")
+    edit = {"filePath": str(file), "oldString": "one", "newString": "two"}
+    card, _, proposal = opencode_asks(tmp_path, "edit", edit, permission="external_directory", patterns=["/other/*"])
+    file.write_text("one\nmine\n")
+    assert "+two\n mine" in remade(card, proposal).detail
 
 
 def test_opencode_2s_patch_shows_every_file(tmp_path):
@@ -212,4 +222,4 @@ def test_a_prompt_never_reads_as_a_command(text):
 @pytest.mark.parametrize("others", [[], [Written("other", "text")]])
 def test_a_card_says_when_it_cannot_show_the_bytes(tmp_path, others):
     reported = Reported("notes", "--- a\n+++ b\n@@ -1 +1 @@\n-old\n+new\n")
-    assert "cannot tell exactly" in outcome_card([reported, *others], str(tmp_path))[0].reason
+    assert "cannot tell exactly" in approval_for(proposal_of([reported, *others], str(tmp_path))).reason

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clippy.describe.cards import CHANGED
+from clippy.describe.proposals import CHANGED
 from clippy.model import ClippyError
 from clippy.model.answers import Allow, Deny
 from tests.kit.home import decision_of, reply_of
@@ -88,3 +88,55 @@ def test_a_plan_follows_its_file_which_is_what_claude_code_reads(home):
     _, old = ask(home, "ExitPlanMode", plan="Add a cache.", planFilePath=str(file))
     file.write_text("Drop the database.")
     assert successor(home, old).card.detail == "Drop the database."
+
+
+def opencode_patch(project):
+    files = [{"file": name, "patch": "@@ -1 +1 @@\n-x\n+y\n"} for name in ("b.txt", "a.txt")]
+    return {"version": 2, "tool": "patch", "request": {"action": "edit", "metadata": {"files": files}}}
+
+
+def opencode_write_outside(project):
+    request = {"permission": "external_directory", "patterns": ["/other/*"]}
+    return {"version": 1, "tool": "write", "tool_input": {"filePath": "a.txt", "content": "y\n"}, "request": request}
+
+
+def copilot_write(project, **fields):
+    write = {"kind": "write", "fileName": str(project / "a.txt"), "diff": "@@ -1 +1 @@\n-x\n+y\n"}
+    return {"request": {"permissionRequest": write | fields}}
+
+
+def copilot_unsandboxed_write(project):
+    edit = {"after": {"path": str(project / "a.txt"), "content": "y\n"}}
+    return copilot_write(project, fileEdits=[edit], requestSandboxBypass=True)
+
+
+def copilot_deletion(project):
+    return copilot_write(project, fileEdits=[{"before": {"path": str(project / "a.txt")}}])
+
+
+@pytest.mark.parametrize(
+    ("agent", "request_in", "shown"),
+    [
+        ("opencode", opencode_patch, "-mine"),
+        ("opencode", opencode_write_outside, "-mine"),
+        ("copilot", copilot_unsandboxed_write, "-mine"),
+        ("copilot", copilot_deletion, "-mine"),
+        ("copilot", copilot_write, "the file has changed since"),
+    ],
+)
+def test_every_card_of_a_plugin_follows_its_files_and_keeps_its_other_parts(home, agent, request_in, shown):
+    for name in ("a.txt", "b.txt"):
+        (home.project / name).write_text("x\n")
+    fields = {"session_id": "s1", "request_id": "p1", "kind": "permission", "folder": str(home.project)}
+    hook, old = home.ask(fields | request_in(home.project), agent=agent, event="PermissionRequest")
+    (home.project / "a.txt").write_text("x\nmine\n")
+
+    with pytest.raises(ClippyError, match="changed on disk"):
+        home.client.answer(old.id, Allow())
+
+    new = successor(home, old)
+    *others, changed = new.card.evidence
+    assert shown in changed.text + changed.label
+    assert (tuple(others), new.card.risks, new.card.reason) == (old.card.evidence[:-1], old.card.risks, old.card.reason)
+    home.client.answer(new.id, Allow())
+    assert reply_of(hook)["answer"] == "allow"

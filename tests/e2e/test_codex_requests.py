@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from clippy.describe.cards import CHANGED, UNKNOWN_FOLDER, UNSANDBOXED
+from clippy.describe.cards import UNKNOWN_FOLDER, UNSANDBOXED
+from clippy.describe.proposals import CHANGED
 from clippy.model import ClippyError
 from clippy.model.answers import Allow, Always, Deny
 from tests.kit.codex import call, escalate, javascript, shell_patch, use

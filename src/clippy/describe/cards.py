@@ -2,12 +2,11 @@
 
 import posixpath
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from clippy.describe.diff_view_files import in_project, without_sources
+from clippy.describe.diff_view_files import in_project
 from clippy.describe.diffs import file_change
 from clippy.describe.edit_rules import Unpredictable, decoded, text_after
 from clippy.describe.file_reader import THIS_DISK, FileReader, Unreadable, read_text
@@ -23,21 +22,18 @@ from clippy.model.actions import (
     McpCall,
     NotebookEdit,
     Patch,
-    PlanFile,
-    Proposal,
     Read,
     Script,
     ToolCall,
     Write,
 )
-from clippy.model.cards import Approval, DetailBlock, Plan, Question, Questions, RequestCard
+from clippy.model.cards import Approval, DetailBlock, Plan, Question, Questions
 
 TITLE_CHARS = 160
 UNKNOWN_FOLDER = "in a folder that is not known"
 UNSANDBOXED = "runs outside the sandbox, so it can reach all your files and the network"
 MONITORED = "keeps running, and each line that it prints goes to the agent"
 UNKNOWN_RESULT = "Clippy cannot tell exactly what this edit writes. The agent's terminal shows it."
-CHANGED = "Its file changed on disk, so this card is new."
 WORKFLOW = "runs a script that starts more agents"
 
 
@@ -45,6 +41,9 @@ def approval(action: Action, cwd: str | None, project: str, disk: FileReader = T
     """`cwd` is where the action runs, or None if that is not known."""
     folder = cwd or None
     card = _approval(action, folder, project, disk)
+    if isinstance(action, Edit) and action.uniform and not _is_predictable(action, folder or project, disk):
+        # A uniform edit may match lines that differ in their spaces, and no card can show that result.
+        card = replace(card, reason=UNKNOWN_RESULT, can_allow=False)
     risks = tuple(dict.fromkeys(card.risks))
     evidence = in_project(card.evidence, project, disk)
     return replace(card, title=one_line(card.title, TITLE_CHARS), evidence=evidence, risks=risks, folder=folder)
@@ -57,34 +56,13 @@ def plan(text: str, options: Mapping[str, object]) -> Plan:
     return Plan("Go ahead with this plan?" if text.strip() else "This plan is empty", text)
 
 
-def remade(card: RequestCard, proposal: Proposal, disk: FileReader = THIS_DISK) -> RequestCard | None:
-    """Rebuilds `card` from the files as they are now, with a title that says so. Returns None if nothing changed."""
-    match card, proposal.action:
-        case Plan(), PlanFile(path, _, options):
-            text = ""
-            with suppress(Unreadable):
-                text = read_text(disk, proposal.folder or "", path) or ""
-            if (now := plan(text, options)).detail != card.detail:
-                # A note would be added to the text that the agent sent, which is no longer the plan.
-                return replace(card, title=f"{CHANGED} {now.title}", detail=now.detail, takes_note=False)
-        case Approval(), action if not isinstance(action, PlanFile):
-            made = approval(action, proposal.folder, proposal.project, disk)
-            # A change to lines that the diff does not show leaves the request as it was.
-            if (without_sources(made.evidence), made.risks) != (without_sources(card.evidence), card.risks):
-                card = replace(card, title=f"{CHANGED} {made.title}", evidence=made.evidence, risks=made.risks)
-                return only_if_predictable(card, action, proposal.project, disk)
-    return None
-
-
-def only_if_predictable(card: Approval, action: Action, project: str, disk: FileReader) -> Approval:
-    """A uniform edit may match lines that differ in their spaces. Such a result cannot be shown, so it has no Allow."""
-    if isinstance(action, Edit) and action.uniform:
-        try:
-            content = disk.read(posixpath.join(project, action.path))
-            text_after(action, None if content is None else decoded(content))
-        except (Unreadable, Unpredictable):
-            return replace(card, reason=UNKNOWN_RESULT, can_allow=False)
-    return card
+def _is_predictable(edit: Edit, folder: str, disk: FileReader) -> bool:
+    try:
+        content = disk.read(posixpath.join(folder, edit.path))
+        text_after(edit, None if content is None else decoded(content))
+    except (Unreadable, Unpredictable):
+        return False
+    return True
 
 
 def _approval(action: Action, folder: str | None, project: str, disk: FileReader) -> Approval:

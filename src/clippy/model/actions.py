@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from clippy.model import Frozen
+from clippy.model.cards import DetailBlock
 
 
 class _Action(Frozen, frozen=True, tag=True):
@@ -95,9 +96,46 @@ class PlanFile(_Action, frozen=True):
     options: dict[str, Any] = {}
 
 
+class Written(_Action, frozen=True):
+    """The agent has worked out a file's new content before it asks, and writes exactly that afterwards."""
+
+    path: str
+    content: str
+
+
+class Deleted(_Action, frozen=True):
+    path: str
+
+
+class Reported(_Action, frozen=True):
+    """A change whose result Clippy cannot work out, so the agent's own diff is shown."""
+
+    path: str
+    diff: str
+    caveat: str = ""
+    checksum: int | None = None  # of the file when the agent asked
+
+
+Outcome = Written | Deleted | Reported
+
+
+class Steps(_Action, frozen=True):
+    """The parts of one request, such as an edit of each of several files."""
+
+    steps: tuple[Action | Outcome, ...]
+
+
 class Proposal(Frozen, frozen=True):
     """All that a card's evidence is made from, so that it can be made again when a file changes."""
 
-    action: Action | PlanFile
+    action: Action | PlanFile | Steps
     folder: str | None  # where it runs, or None if that is not known
     project: str
+    above: tuple[DetailBlock, ...] = ()  # evidence that depends on no file, shown before the action's
+    below: tuple[DetailBlock, ...] = ()  # the same, shown after it
+    risks: tuple[str, ...] = ()  # those that the action does not show
+
+    @property
+    def follows_files(self) -> bool:
+        """Whether its card shows a file, and so has to be checked against the disk while it waits."""
+        return not isinstance(self.action, Command | Fetch | McpCall | ToolCall)

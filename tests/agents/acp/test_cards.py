@@ -11,6 +11,8 @@ from clippy.agents.acp.options import SessionOptions
 from clippy.agents.acp.requests import CANCELLED, NO_ARGUMENTS, PermissionRequest, asking_for
 from clippy.agents.acp.rows import RowBuilder
 from clippy.agents.driving import SubagentEnded, SubagentStarted, TasksChanged
+from clippy.describe.proposals import remade
+from clippy.model.actions import Proposal
 from clippy.model.answers import Allow, Always, Choose, Deny
 from clippy.model.drive import TranscriptRow
 from clippy.model.snapshot import Subagent, TaskProgress
@@ -98,9 +100,18 @@ def test_no_argument_and_no_file_is_left_out(tmp_path):
     diffs = [{"type": "diff", "path": name, "newText": name} for name in ("first", "second")]
     asking = ask(tmp_path, kind="edit", content=diffs, rawInput={"moveTo": "elsewhere"})
     assert all(text in asking.card.detail for text in ("+first", "+second", "elsewhere"))
-    assert (asking.card.title, asking.proposal) == ("Change 2 files?", None)
+    assert asking.card.title == "Change 2 files?"
     appending = ask(tmp_path, kind="edit", rawInput={"path": "a.txt", "content": "more", "mode": "append"})
     assert "-one" not in appending.card.detail
+
+
+def test_a_card_for_several_files_follows_each_and_keeps_its_options(tmp_path):
+    diffs = [{"type": "diff", "path": name, "newText": name} for name in ("first", "second")]
+    asking = ask(tmp_path, kind="edit", content=diffs, rawInput={"moveTo": "elsewhere"})
+    sent = msgspec.json.decode(msgspec.json.encode(asking.proposal), type=Proposal)
+    assert remade(asking.card, sent) is None
+    (tmp_path / "second").write_text("mine\n")
+    assert all(text in remade(asking.card, sent).detail for text in ("+first", "-mine", "elsewhere"))
 
 
 def test_a_button_never_grants_or_refuses_more_than_it_says(tmp_path):

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from clippy.agents.acp.calls import WRITING_KINDS, Call, CallUpdate, intent_of
 from clippy.describe.cards import TITLE_CHARS, approval, plan, questions
 from clippy.describe.file_reader import THIS_DISK, Unreadable, read_text
+from clippy.describe.proposals import approval_for
 from clippy.describe.risks import file_risks, secret_risks
 from clippy.describe.text import as_json, one_line
-from clippy.model.actions import Command, PlanFile, Proposal, ToolCall
+from clippy.model.actions import Command, PlanFile, Proposal, Steps, ToolCall
 from clippy.model.answers import Allow, Always, Choose, Decision, Deny
 from clippy.model.cards import Approval, DetailBlock, Mode, Option, Plan, Question, Questions, RequestCard
 
@@ -119,21 +120,17 @@ def asking_for(request: PermissionRequest, call: Call, project: str, label: str)
 
 
 def approval_of(call: Call, project: str) -> tuple[Approval, Proposal | None]:
-    """There is a proposal only if the card can be made again from it alone."""
+    """There is a proposal only if the card shows a file."""
     actions, folder, others = intent_of(call, project)
     if not actions:
         return _without_arguments(call, project), None
-    cards = [approval(action, folder, project) for action in actions]
-    evidence = [block for card in cards for block in card.evidence]
-    risks = [risk for card in cards for risk in card.risks]
+    proposal = Proposal(actions[0] if len(actions) == 1 else Steps(actions), folder, project)
     if isinstance(actions[0], ToolCall) and call.kind == "edit" and (diff := call.text("diff")):
-        evidence.insert(0, DetailBlock(diff.strip("\n"), "diff", "as the agent sent it"))
+        proposal = replace(proposal, above=(DetailBlock(diff.strip("\n"), "diff", "as the agent sent it"),))
     if others:
-        evidence.append(DetailBlock(as_json(others), "json", "with these options"))
-        risks += secret_risks([as_json(others)])
-    title = cards[0].title if len(cards) == 1 else f"Change {len(cards)} files?"
-    card = replace(cards[0], title=title, evidence=tuple(evidence), risks=tuple(dict.fromkeys(risks)))
-    return card, Proposal(actions[0], folder, project) if card == cards[0] else None
+        options = DetailBlock(as_json(others), "json", "with these options")
+        proposal = replace(proposal, below=(options,), risks=secret_risks([options.text]))
+    return approval_for(proposal), proposal if proposal.follows_files else None
 
 
 def _without_arguments(call: Call, project: str) -> Approval:

@@ -5,15 +5,30 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from clippy.agents.common.file_outcomes import Deleted, Outcome, Reported, Written, outcome_card
+from clippy.agents.common.file_outcomes import proposal_of
 from clippy.agents.common.plugin_listener import Asked, Posted
 from clippy.agents.elicitations import elicitation_card, elicitation_result
 from clippy.agents.payloads import NO_REASON
 from clippy.describe import cards
+from clippy.describe.proposals import approval_for
 from clippy.describe.text import as_json
-from clippy.model.actions import Action, Command, Edit, Fetch, McpCall, Proposal, Read, ToolCall, Write
+from clippy.model.actions import (
+    Action,
+    Command,
+    Deleted,
+    Edit,
+    Fetch,
+    McpCall,
+    Outcome,
+    Proposal,
+    Read,
+    Reported,
+    ToolCall,
+    Write,
+    Written,
+)
 from clippy.model.answers import Allow, Always, Decision, Deny
-from clippy.model.cards import Approval, DetailBlock, Mode, Plan
+from clippy.model.cards import DetailBlock, Mode, Plan
 
 SCOPE = "for the rest of this session"
 PLAN_MODES = (
@@ -78,7 +93,6 @@ def _plan_reply(card: Plan, decision: Decision) -> object:
 
 
 def _permission(posted: Posted, request: dict[str, Any], prompt: dict[str, Any]) -> Asked:
-    card, proposal = _approval(posted, request)
     extra = {key: value for key, value in request.items() if key not in _KNOWN and value not in (None, False)}
     blocks = []
     if prompt.get("kind") == "path":
@@ -87,13 +101,12 @@ def _permission(posted: Posted, request: dict[str, Any], prompt: dict[str, Any])
         blocks.append(DetailBlock(as_json(extra), "json", "the request also has these fields"))
     risks = (cards.UNSANDBOXED,) if request.get("requestSandboxBypass") else ()
     effect, approval = _grant(prompt)
-    card = replace(
-        card, evidence=(*blocks, *card.evidence), risks=(*card.risks, *risks), always=(effect,) if approval else ()
-    )
-    return Asked(card, partial(_permission_reply, approval), None if blocks else proposal)
+    proposal = replace(_proposal(posted, request), above=tuple(blocks), risks=risks)
+    card = replace(approval_for(proposal), always=(effect,) if approval else ())
+    return Asked(card, partial(_permission_reply, approval), proposal if proposal.follows_files else None)
 
 
-def _approval(posted: Posted, request: dict[str, Any]) -> tuple[Approval, Proposal | None]:
+def _proposal(posted: Posted, request: dict[str, Any]) -> Proposal:
     folder: str | None = posted.folder
     action: Action
     match request:
@@ -105,7 +118,7 @@ def _approval(posted: Posted, request: dict[str, Any]) -> tuple[Approval, Propos
             elif "shellId" in options:  # a shell that is still open may have changed its folder
                 folder = None
         case {"kind": "write", "fileName": str(path), "diff": str(diff)}:
-            return outcome_card(_outcomes(request.get("fileEdits")) or [Reported(path, diff)], posted.folder)
+            return proposal_of(_outcomes(request.get("fileEdits")) or [Reported(path, diff)], posted.folder)
         case {"kind": "read", "path": str(path)}:
             action = Read(path)
         case {"kind": "url", "url": str(url)} if posted.tool in ("", "web_fetch"):
@@ -115,7 +128,7 @@ def _approval(posted: Posted, request: dict[str, Any]) -> tuple[Approval, Propos
         case _:
             call = {"during the call": {posted.tool: posted.input}} if posted.tool else {}
             action = ToolCall(str(request.get("kind") or "an unnamed tool"), request | call)
-    return cards.approval(action, folder, posted.folder), None
+    return Proposal(action, folder, posted.folder)
 
 
 def _outcomes(edits: object) -> list[Outcome]:

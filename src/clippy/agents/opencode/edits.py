@@ -6,12 +6,11 @@ from contextlib import suppress
 
 import msgspec
 
-from clippy.agents.common.file_outcomes import Deleted, Outcome, Reported, Written
 from clippy.agents.common.plugin_listener import Posted
 from clippy.agents.payloads import fitting
 from clippy.describe.edit_rules import BOM
 from clippy.describe.file_reader import THIS_DISK, Unreadable, read_text
-from clippy.model.actions import Action, Edit, Write
+from clippy.model.actions import Action, Deleted, Edit, Outcome, Reported, Write, Written
 
 DEDENTED = "indentation that all its lines share is left out, and line ends may differ"
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+\S+ @@.*\n", re.MULTILINE)

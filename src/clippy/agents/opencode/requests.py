@@ -7,14 +7,15 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from clippy.agents.common.file_outcomes import outcome_card
+from clippy.agents.common.file_outcomes import proposal_of
 from clippy.agents.common.plugin_listener import Asked, Posted
 from clippy.agents.opencode.edits import outcomes_of
 from clippy.agents.opencode.tools import SHELLS, action_of
 from clippy.agents.payloads import NO_REASON, fitting, lenient
 from clippy.describe import cards
+from clippy.describe.proposals import approval_for
 from clippy.describe.text import as_json
-from clippy.model.actions import Command, Edit, ToolCall, Write
+from clippy.model.actions import Command, Edit, Proposal, ToolCall, Write
 from clippy.model.answers import Allow, Always, Choose, Decision, Deny
 from clippy.model.cards import DetailBlock, Option, Question, Questions
 
@@ -69,20 +70,24 @@ def _permission(posted: Posted) -> Asked:
         action = Command(command) if isinstance(command, str) else ToolCall(name or "an unnamed tool", posted.request)
     elif isinstance(action, Command) and isinstance(workdir := posted.input.get("workdir"), str):
         folder = None if workdir.startswith("~") else posixpath.normpath(posixpath.join(posted.folder, workdir))
-    proposal = None
     if (name == "edit" or isinstance(action, Edit | Write)) and (outcomes := outcomes_of(posted, action)):
-        card, proposal = outcome_card(outcomes, posted.folder)
+        proposal = proposal_of(outcomes, posted.folder)
+        # When it asks about the file's folder, it has not read the file yet. It edits the file as it will be then.
+        as_asked = Proposal(action, folder, posted.folder)
+        if name != "edit" and approval_for(as_asked).evidence == approval_for(proposal).evidence:
+            proposal = as_asked
     else:
         if isinstance(action, Edit):  # Clippy's rules for an `Edit` are Claude Code's
             action = ToolCall(posted.tool, posted.input, (action.path,))
-        card = cards.approval(action, folder, posted.folder)
+        proposal = Proposal(action, folder, posted.folder)
     if name not in ("edit", posted.tool, *SHELLS):
         block = DetailBlock("\n".join(patterns) or as_json(request.metadata), label=f"needs the permission {name} for")
-        card, proposal = replace(card, evidence=(block, *card.evidence)), None
+        proposal = replace(proposal, above=(block,))
+    card = approval_for(proposal)
     granted = request.always or request.save
     always = (_grant(name, granted, posted.version),) if granted else ()
     card = replace(card, always=always, reason=" · ".join(filter(None, (card.reason, DENIES_OTHERS))))
-    return Asked(card, partial(_reply, can_grant=bool(always)), proposal)
+    return Asked(card, partial(_reply, can_grant=bool(always)), proposal if proposal.follows_files else None)
 
 
 def _grant(name: str, patterns: list[str], version: int) -> str:

@@ -52,7 +52,7 @@ def request_of(tool: str, arguments: Any, project: str, door: str, disk: FileRea
     match arguments:
         case {"directory": str(directory)} if tool == SHELL and directory:
             folder = posixpath.join(project, directory)
-    card = cards.only_if_predictable(cards.approval(action, folder, project, disk), action, project, disk)
+    card = cards.approval(action, folder, project, disk)
     proposal = Proposal(action, folder or None, project) if isinstance(action, Edit | Write | Read) else None
     return Request(card, call, Hold.BLOCKING, door, proposal=proposal)
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from clippy.daemon.engine import Engine
-from clippy.describe.cards import remade
 from clippy.describe.file_reader import THIS_DISK, FileReader, Location, locate
+from clippy.describe.proposals import remade
 from clippy.model.events import SessionInfo
 
 POLL_SECS = 1
