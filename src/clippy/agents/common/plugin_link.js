@@ -8,6 +8,7 @@ const AGENT = "@AGENT@";
 const PATIENCE_MS = 3000;
 const RETRY_MS = 2000;
 const BACKLOG = 256;
+const MINOR_EVENTS = ["ToolStart", "ToolEnd"];
 
 let agentPid = process.pid;
 const outbox = [];
@@ -45,16 +46,21 @@ function post(event, fields, prompt) {
   });
 }
 
-/** Events go out one at a time, so that they arrive in order. The agent never waits for them. */
-function enqueue(send) {
-  if (outbox.push(send) > BACKLOG) outbox.shift();
+/**
+ * Events go out one at a time, so that they arrive in order. The agent never waits for them.
+ * If Clippy falls behind, only minor events are dropped, oldest first: any other may say that the agent waits.
+ */
+function enqueue(send, isMinor = false) {
+  outbox.push({ send, isMinor });
+  const dropped = outbox.length > BACKLOG ? outbox.findIndex((each) => each.isMinor) : -1;
+  if (dropped >= 0) outbox.splice(dropped, 1);
   sending ??= (async () => {
-    while (outbox.length) await Promise.resolve().then(outbox.shift()).catch(() => {});
+    while (outbox.length) await Promise.resolve().then(outbox.shift().send).catch(() => {});
     sending = undefined;
   })();
 }
 
-const tell = (event, fields) => enqueue(() => post(event, fields));
+const tell = (event, fields) => enqueue(() => post(event, fields), MINOR_EVENTS.includes(event));
 
 /** Gives the last events a moment before the agent exits. */
 const flush = () => Promise.race([sending, new Promise((resolve) => setTimeout(resolve, 500))]);
