@@ -2,11 +2,18 @@
 
 import json
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
 
 from clippy.features.push.schedule import PushSchedule
 from clippy.model.answers import Allow, Deny
+from clippy.model.desktop_requests import DesktopResult
 from clippy.model.events import Hold
+from clippy.model.places import Presence
 from clippy.model.settings import PushSettings
+from clippy.routes.drive import OPEN_WINDOW
 from tests.kit.home import decision_of
 from tests.kit.payloads import bash
 from tests.kit.timeline import Timeline
@@ -88,3 +95,22 @@ def test_nothing_is_posted_until_the_user_has_left_the_desk(home, screen, receiv
     )
     assert receiver.posts == []
     until(lambda: receiver.posts)
+
+
+@pytest.mark.parametrize("desktop_quits", [True, False])
+def test_a_message_that_waits_for_an_idle_desk_goes_when_the_desktop_quits_or_the_limit_is_lowered(
+    home, receiver, desktop_quits
+):
+    home.configure(f'idle_secs = 3000\nstay_quiet = false\n[messages]\nntfy = "{receiver.url}/t"\nafter_secs = 0.1\n')
+    home.start_daemon()
+    with ThreadPoolExecutor() as pool, closing(home.client.errands()) as requests:
+        pool.submit(until, lambda: home.client.call(OPEN_WINDOW, ("any",)))  # it succeeds once a desktop is connected
+        home.client.finish(next(requests).id, DesktopResult())
+        home.ask(bash("ls"))
+        home.client.finish(next(requests).id, DesktopResult(Presence(idle_secs=100)))
+        assert receiver.posts == []
+        if desktop_quits:
+            requests.close()
+        else:
+            home.client.configure({"idle_secs": 60})
+        until(lambda: receiver.posts)

@@ -1,6 +1,7 @@
 """Tells each target when an item waits and the user is away, and tries again for as long as the item waits."""
 
 import asyncio
+import math
 import time
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -47,7 +48,9 @@ class PushService:
         self._paired: set[str] = set()
         self._problems: dict[Target, str] = {}
         self._lost = ""  # why a subscription has gone, until a browser subscribes again
+        self._touched_at = -math.inf  # the last time that the user is known to have used the desk
         engine.snapshot_parts.append(self._add_status)
+        desktop.leave_observers.append(engine.publish)  # this wakes `run`
 
     def routes(self) -> list[web.RouteDef]:
         shielded = self.engine.run_shielded
@@ -82,7 +85,6 @@ class PushService:
         except ClippyError as error:
             log.warning(error)
             self._lost = str(error)
-        away_at = 0.0
         with self.engine.following() as changed:
             try:
                 while True:
@@ -90,19 +92,23 @@ class PushService:
                     self._follow_targets()
                     retry_at = self._post_outboxes()
                     due = self._schedule.due_at() if self._outboxes else None
-                    due = None if due is None else max(due, away_at)
+                    due = None if due is None else max(due, self._away_at())
                     if due is None or due > time.monotonic():
                         wake_at = min((at for at in (due, retry_at) if at is not None), default=None)
                         with suppress(TimeoutError):
                             await asyncio.wait_for(changed.wait(), wake_at and wake_at - time.monotonic())
                     elif (left := await seconds_until_away(self.engine, self.desktop)) > 0:
-                        away_at = time.monotonic() + left
+                        self._touched_at = time.monotonic() + left - self.engine.settings.idle_secs
                     elif (due := self._schedule.due_at()) is not None and due <= time.monotonic():  # it may have gone
                         waits = self._schedule.take_unsent()
                         for outbox in self._outboxes.values():
                             outbox.add(waits)
             finally:
                 self._set_can_tell(False)
+
+    def _away_at(self) -> float:
+        """The user cannot count as away before this time. With no desktop, they count as away at once."""
+        return self._touched_at + self.engine.settings.idle_secs if self.desktop.has_desktop else -math.inf
 
     def _follow_targets(self) -> None:
         phone, subscribed = self.engine.phone, self._subscriptions.by_device
