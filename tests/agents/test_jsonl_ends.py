@@ -52,3 +52,10 @@ def test_an_enormous_line_is_never_loaded_and_only_its_new_part_is_searched(tmp_
     assert numbers(path) == [1]
     jsonl_ends._long_lines.clear()
     assert numbers(path) == [2, 1]
+
+
+def test_a_byte_order_mark_or_half_a_surrogate_pair_loses_no_row(tmp_path):
+    (file := tmp_path / "rows.jsonl").write_bytes(
+        b"\xef\xbb\xbf" + row(1) + b'\n{"number": 2, "text": "cut \\ud83d"}\n'
+    )
+    assert (numbers(file), jsonl_ends.first_row(str(file), Row)) == ([2, 1], Row(1))

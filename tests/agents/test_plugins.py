@@ -223,3 +223,17 @@ def test_a_prompt_never_reads_as_a_command(text):
 def test_a_card_says_when_it_cannot_show_the_bytes(tmp_path, others):
     reported = Reported("notes", "--- a\n+++ b\n@@ -1 +1 @@\n-old\n+new\n")
     assert "cannot tell exactly" in approval_for(proposal_of([reported, *others], str(tmp_path))).reason
+
+
+CUT = "Cut \ud83d"
+CUT_REPLIES = {
+    "pi": {"type": "message", "message": {"role": "assistant", "content": [{"type": "text", "text": CUT}]}},
+    "copilot": {"type": "assistant.message", "timestamp": "2026-01-01T00:00:00Z", "data": {"content": CUT}},
+}
+
+
+@pytest.mark.parametrize(("name", "row"), CUT_REPLIES.items())
+def test_a_reply_that_javascript_cut_inside_an_emoji_is_still_read(tmp_path, paths, name, row):
+    (file := tmp_path / "rows.jsonl").write_text(json.dumps(row) + "\n", "utf-8-sig")
+    reader = AGENTS[name].conversation(SessionInfo("s1", name, "", transcript=str(file)), paths)
+    assert latest_replies(reader) == ("Cut ?",)

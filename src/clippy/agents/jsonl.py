@@ -132,5 +132,19 @@ class RowDecoder(Generic[Row]):
             raise ValueError("not an object")
         if str(row.get("type")) not in self.kinds:
             return None
-        storable = json.dumps(row, ensure_ascii=False).encode(errors="replace")  # SQLite refuses a lone surrogate
-        return msgspec.json.decode(storable, type=self.shape, strict=False)
+        return msgspec.json.decode(_without_lone_surrogates(row), type=self.shape, strict=False)
+
+
+def decode_row(line: bytes | str, shape: type[Row]) -> Row:
+    """Like `RowDecoder`, for a caller that skips each row which does not fit. Raises ValueError or RecursionError."""
+    try:
+        return msgspec.json.decode(line, type=shape)
+    except msgspec.ValidationError:
+        raise
+    except ValueError:
+        return msgspec.json.decode(_without_lone_surrogates(json.loads(line)), type=shape)
+
+
+def _without_lone_surrogates(row: object) -> bytes:
+    """Neither msgspec nor SQLite accepts one."""
+    return json.dumps(row, ensure_ascii=False).encode(errors="replace")

@@ -10,6 +10,8 @@ from typing import Annotated, BinaryIO, TypeVar
 
 import msgspec
 
+from clippy.agents.jsonl import decode_row
+
 Row = TypeVar("Row")
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
 TAIL_BYTES = 4 * 1024 * 1024
@@ -39,16 +41,16 @@ def latest_rows(
         if not is_whole:
             if (row := from_opening(line)) is not None:
                 yield row
-        elif containing in line:
+        elif line and containing in line:
             with suppress(ValueError, RecursionError):
-                yield msgspec.json.decode(line, type=shape)
+                yield decode_row(line, shape)
 
 
 def first_row(path: str, shape: type[Row]) -> Row | None:
     with suppress(OSError, ValueError, RecursionError):
         if Path(path).is_file():
             with Path(path).open("rb") as file:
-                return msgspec.json.decode(file.readline(MAX_LINE_BYTES), type=shape)
+                return decode_row(file.readline(MAX_LINE_BYTES), shape)
     return None
 
 

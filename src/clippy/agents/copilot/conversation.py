@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import msgspec
-
 from clippy.agents.conversation import (
     COMPACTED,
     INTERRUPTED,
@@ -16,9 +14,13 @@ from clippy.agents.conversation import (
 )
 from clippy.agents.copilot.requests import action_of
 from clippy.agents.copilot.transcript import Row, transcript_of
+from clippy.agents.jsonl import RowDecoder
 from clippy.agents.jsonl_records import JsonlRecords
 from clippy.model.events import SessionInfo
 from clippy.store.paths import Paths
+
+_MESSAGES = ("user.message", "assistant.message", "tool.execution_start", "tool.execution_complete")
+_DECODER = RowDecoder(Row, (*_MESSAGES, "abort", "session.error", "session.compaction_complete"))
 
 
 def reader_of(session: SessionInfo, paths: Paths) -> ConversationReader:
@@ -26,7 +28,8 @@ def reader_of(session: SessionInfo, paths: Paths) -> ConversationReader:
 
 
 def parse(record: bytes) -> Iterable[Entry]:
-    row = msgspec.json.decode(record, type=Row)
+    if (row := _DECODER.decode(record)) is None:
+        return []
     match row.type, row.data:
         case _ if row.agent_id:
             pass

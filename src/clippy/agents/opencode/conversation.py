@@ -19,6 +19,7 @@ from clippy.agents.conversation import (
     past_call,
     text_of,
 )
+from clippy.agents.jsonl import decode_row
 from clippy.agents.jsonl_records import JsonlRecords
 from clippy.agents.opencode.database import database_of, files_of, rows, stamp_of
 from clippy.agents.opencode.tools import action_of
@@ -61,7 +62,7 @@ class SessionRecords(JsonlRecords):
         lines: list[Line] = []
         for role, data, *_ in rows(self._database, query, self._session_id):
             with suppress(ValueError, TypeError, RecursionError):
-                row = msgspec.json.decode(data)
+                row = decode_row(data, dict[str, Any])
                 lines += _version_2(role, row) if query is VERSION_2 else _version_1(role, row)
         return msgspec.json.Encoder().encode_lines(lines)
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
-
 from clippy.agents.conversation import (
     COMPACTED,
     INTERRUPTED,
@@ -16,9 +14,12 @@ from clippy.agents.conversation import (
     past_call,
     text_of,
 )
+from clippy.agents.jsonl import RowDecoder
 from clippy.agents.jsonl_records import JsonlRecords
 from clippy.model.actions import Action, Command, Edit, Read, ToolCall, Write
 from clippy.model.events import SessionInfo
+
+_DECODER = RowDecoder(dict[str, Any], ("message", "compaction"))
 
 
 def action_of(tool: str, arguments: dict[str, Any]) -> Action:
@@ -39,7 +40,7 @@ def reader_of(session: SessionInfo) -> ConversationReader:
 
 
 def _entries(record: bytes) -> Iterator[Entry]:
-    match msgspec.json.decode(record):
+    match _DECODER.decode(record):
         case {"type": "compaction"}:
             yield Message("note", COMPACTED)
         case {"message": {"role": "user", "content": content}}:
