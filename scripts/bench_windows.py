@@ -41,7 +41,7 @@ def use_cards(home: Home, screen: Screen) -> None:
     screen.click("Open in the reader")
     close_window(screen, "Run this command")
     screen.find("Allow")
-    screen.use_bar("Stats")
+    screen.use_bar("Usage")
     screen.wait(lambda state: "Allow" not in state["widgets"])
     screen.open_menu()
     screen.choose("Chat")

@@ -68,7 +68,7 @@ def main() -> None:
         page.emulate_media(color_scheme="dark")
         page.locator(".session .summary").first.tap()
         button(page, "Conversation").tap()
-        page.get_by_label("Message to").first.fill("Then add a test for the third try")
+        page.get_by_label("Prompt for").first.fill("Then add a test for the third try")
         expect(page.get_by_text("You left off here")).to_be_visible()
         page.evaluate("document.activeElement.blur()")
         time.sleep(1)

@@ -42,7 +42,7 @@ def test_an_allowance_comes_before_a_budget_until_its_window_resets():
     figures, settings = spend(PlanLimit(300, 90, NOW - 180, NOW + 60)), Settings(five_hour_budget=80)
     bar = bars(figures, settings, NOW)[0]
     assert (bar.kind, bar.share, bar.level, bar.tokens) == (BarKind.ALLOWANCE, 0.9, UsageLevel.RED, 100)
-    assert bar.caption.startswith("90% of the allowance · resets ")
+    assert bar.caption.startswith("90% of the plan limit · resets ")
     assert bar.caption.endswith("read 3 min ago")
     bar = bars(figures, settings, NOW + 60)[0]
     assert (bar.kind, bar.share, bar.caption) == (BarKind.BUDGET, 1, "125% of your budget of 80")

@@ -33,7 +33,7 @@ def corner_of(shown, name):
 
 def test_a_one_line_command_takes_200_pixels_and_the_rest_is_one_step_away(shown):
     shown.show(EVERYTHING)
-    rest = ("Note", "Always allow", "Deny and stop", "Ask me in terminal")
+    rest = ("Note", "Always allow", "Deny and stop", "Answer in terminal")
     assert (shown.balloon.height() <= 200, [shown.named(name).isVisible() for name in rest]) == (True, [False] * 4)
     allow = corner_of(shown, "Allow")
     press(shown, "M", "N")

@@ -174,4 +174,4 @@ def test_previews_and_unknown_fields_are_verbatim(shown):
 def test_too_many_options_are_shown_as_text_and_left_to_the_terminal(shown):
     shown.show(Questions("Q", "the detail", (Question("Which?", tuple(Option(str(n)) for n in range(2000))),)))
     assert (shown.text, shown.named("Submit answer")) == ("the detail", None)
-    assert shown.named("Move to terminal")
+    assert shown.named("Answer in terminal")

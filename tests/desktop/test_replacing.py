@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from clippy.client.drafts import DraftSaver
 from clippy.describe.card_actions import note_route
+from clippy.describe.labels import PRESSES_IGNORED
 from clippy.desktop.cards import balloon as balloon_module
-from clippy.desktop.cards.card import PRESSES_IGNORED
 from clippy.desktop.cards.chat import ENDED
 from clippy.desktop.cards.controller import CardController
 from clippy.desktop.platform import Platform
@@ -119,9 +119,9 @@ def test_when_a_session_ends_its_chat_says_so_and_its_review_still_shows_the_not
 
     show(session, last)
     harness.card_controller.open_chat(session.id)
-    assert (harness.named("Message").toPlainText(), bool(harness.named(session.receipt))) == ("", True)
+    assert (harness.named("Prompt").toPlainText(), bool(harness.named(session.receipt))) == ("", True)
     show(replace(session, ended=True, takes_prompts=False), last)
-    assert (bool(harness.named(ENDED)), harness.named("Message").isReadOnly(), harness.named("Send")) == (
+    assert (bool(harness.named(ENDED)), harness.named("Prompt").isReadOnly(), harness.named("Send")) == (
         True,
         True,
         None,

@@ -33,7 +33,7 @@ def test_a_reason_goes_to_the_card_and_the_terminal_gets_the_keyboard_back(home,
 
     for close in (lambda: desktop.xdotool("key", "Escape"), lambda: desktop.click_in(terminal)):
         desktop.open_menu()
-        until(lambda: desktop.highlight("Stats"))
+        until(lambda: desktop.highlight("Usage"))
         desktop.wait(lambda state: state["menu_has_keys"])
         close()
         desktop.wait(lambda state: not state["menu"])
@@ -77,9 +77,9 @@ def test_a_menu_hands_the_keyboard_on_to_the_chat_and_to_settings(home, desktop)
     desktop.find("Allow")
     desktop.open_menu()
     desktop.choose("Chat")
-    desktop.wait_for_caret("Message")
+    desktop.wait_for_caret("Prompt")
     desktop.xdotool("type", "wait")
-    desktop.wait(lambda state: state["boxes"]["Message"]["text"] == "wait")
+    desktop.wait(lambda state: state["boxes"]["Prompt"]["text"] == "wait")
     desktop.xdotool("key", "Escape")
     assert desktop.wait_for_keyboard_in(terminal) == ""
 

@@ -47,7 +47,7 @@ def test_a_note_and_a_chat_message_are_back_after_the_desktop_is_killed(home, da
     hook, item = home.ask(bash("make dist"))
     desktop.write("Note", "use rg")
     open_chat(desktop)
-    desktop.write("Message", "and docs")
+    desktop.write("Prompt", "and docs")
     until(lambda: saved(home) == ["and docs", "use rg"])
 
     desktop.process.kill()
@@ -57,7 +57,7 @@ def test_a_note_and_a_chat_message_are_back_after_the_desktop_is_killed(home, da
     until((home.root / "probe.json").exists, 60)
     box_holds(desktop, "Note", "use rg")
     open_chat(desktop)
-    box_holds(desktop, "Message", "and docs")
+    box_holds(desktop, "Prompt", "and docs")
     desktop.click("Close")
     desktop.listening(item)
     desktop.click("Deny")

@@ -47,8 +47,8 @@ def test_from_the_tray_to_a_card_and_back_to_the_transcript(home, desktop, claud
     press(desktop, form, "Start")
     press(desktop, transcript, "Prompt")
     enter(desktop, claude.script([use("Bash", command="touch allowed")], [say("Done.")]))
-    desktop.find("go to Drive ↗")
-    assert "Ask me in terminal" not in desktop.state["widgets"]
+    desktop.find("Go to window")
+    assert "Answer in terminal" not in desktop.state["widgets"]
     desktop.click("Allow")
     until(lambda: home.session().state == "done")
     assert ((home.project / "allowed").exists(), home.items()) == (True, ())  # no review of what was watched

@@ -73,7 +73,7 @@ def test_a_held_key_answers_once(home, desktop):
 def test_allow_acts_only_through_a_button_that_is_on_screen(home, desktop):
     hook, item = home.ask(bash("ls"))
     desktop.listening(item)
-    desktop.use_bar("Stats")
+    desktop.use_bar("Usage")
     desktop.wait(lambda state: "Allow" not in state["widgets"])
     with desktop.stopped_clock():
         desktop.xdotool("key", ALLOW, NEXT, ALLOW)  # behind the panel, then within the half second

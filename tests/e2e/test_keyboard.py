@@ -2,7 +2,7 @@
 
 import pytest
 
-from clippy.desktop.cards.card import DIFFERENT, PRESSES_IGNORED
+from clippy.describe.labels import DIFFERENT_REQUEST, PRESSES_IGNORED
 from clippy.desktop.cards.read_guard import AT_THE_END, SHOW_THE_REST
 from clippy.desktop.keyboard_hint import CLICK_TO_TYPE
 from tests.kit.home import decision_of
@@ -42,8 +42,8 @@ def test_the_chat_opens_with_the_keyboard_and_says_when_it_has_lost_it(home, des
     desktop.write("Note", "hm")
     desktop.open_menu()
     desktop.choose("Chat")
-    type_into(desktop, "Message", "wait, do not")
-    leave(desktop, "Message")
+    type_into(desktop, "Prompt", "wait, do not")
+    leave(desktop, "Prompt")
     desktop.click("Clippy")
     desktop.wait(lambda state: desktop.focus() == state["card"]["id"])
     desktop.xdotool("key", "Escape")
@@ -99,10 +99,10 @@ def test_a_card_that_replaces_another_takes_no_late_click_and_lets_no_typing_rea
     with desktop.stopped_clock():
         home.ok("answer", first.id, "deny")
         desktop.wait(
-            lambda state: state["item"] == second.id and {PRESSES_IGNORED, DIFFERENT} & state["widgets"].keys()
+            lambda state: state["item"] == second.id and {PRESSES_IGNORED, DIFFERENT_REQUEST} & state["widgets"].keys()
         )
         desktop.xdotool("key", "n", "o", "Return")
-    desktop.find(DIFFERENT)
+    desktop.find(DIFFERENT_REQUEST)
     desktop.point_at(SHOW_THE_REST)
     desktop.click_quickly(12, gap_ms=60)
     desktop.settle()

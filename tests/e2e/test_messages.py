@@ -47,7 +47,7 @@ def test_feedback_and_chat_become_prompts_without_the_focus_moving(home, screen,
     screen.wait(lambda state: "“Add tests too”" in state["one_step_away"] and "Looks good" in state["widgets"])
     screen.open_menu()
     screen.choose("Chat")
-    screen.write("Message", "And docs")
+    screen.write("Prompt", "And docs")
     screen.click("Close")
     screen.find("Looks good")
     screen.touch("click", 1)

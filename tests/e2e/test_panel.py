@@ -34,9 +34,9 @@ def test_the_panel_is_whole_and_live_and_gives_way_to_escape_and_to_a_request(ho
     screen.find("Looks good")
     buddy = screen.buddy(speaking=True, small_print="Claude Code · claude-opus-5-6", context_share=0.34)
 
-    screen.use_bar("Stats")
+    screen.use_bar("Usage")
     shows(screen, "66% of context left · 660k of 1.0M", "5 hours: 340k · Week: 340k · Opus week: 340k", "Agents waited")
-    shows(screen, "Cost of the last 7 days · $", "Cost by day: ", "Cost by project: ", "Tokens over time: 340k")
+    shows(screen, "Cost of the last 7 days · $", "Tokens over time: 340k")
     assert not any("more line" in name for name in screen.state["widgets"])
     assert screen.buddy()["box"] == buddy["box"]
 
@@ -57,7 +57,7 @@ def test_the_panel_is_whole_and_live_and_gives_way_to_escape_and_to_a_request(ho
     screen.find("Allow")
     until(lambda: screen.focus() == other)
 
-    screen.use_bar("Stats")
+    screen.use_bar("Usage")
     shows(screen, "5 hours")
     home.ask(bash("second", **here))
     screen.find("Allow")

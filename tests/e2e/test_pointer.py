@@ -47,12 +47,12 @@ def test_hover_click_and_double_click(home, desktop):
     desktop.buddy(pose="think", speaking=False)
     desktop.touch("click", 1)
     desktop.wait(lambda state: "wave" in state["poses_drawn"][state["poses_drawn"].index("cheer") :])
-    desktop.find("How it is going")
+    desktop.find("Usage panel")
 
     home.ask(bash("ls"))
     desktop.find("Allow")
     desktop.touch("click", 1)
-    desktop.find("How it is going")
+    desktop.find("Usage panel")
     assert desktop.buddy()["pose"] == "excited"
     desktop.touch("click", 1)
     desktop.find("Allow")
@@ -147,7 +147,7 @@ def test_one_for_all_keeps_its_character_and_names_the_project_of_each_card(home
     screen.click("Allow")
     assert decision_of(first)
     screen.buddy(project="site", character="cat", badge=1)
-    screen.use_bar("hide")
+    screen.use_bar("Hide")
     screen.wait(lambda state: not state["buddies"])
 
 

@@ -38,7 +38,7 @@ def in_xterm(screen, claude, tmux):
 def test_the_buddy_perches_follows_a_drag_and_leaves_a_hidden_window(home, screen, claude, in_xterm):
     pane, window, other = in_xterm
     pane.submit(claude.script(TOUCH))
-    screen.find("go to xterm ↗")
+    screen.find("Go to terminal")
     assert any(name.startswith("my-app · Claude Code · xterm · tmux") for name in screen.state["widgets"])
     until(lambda: is_perched(screen, window))
 
@@ -60,12 +60,12 @@ def test_the_buddy_perches_follows_a_drag_and_leaves_a_hidden_window(home, scree
 
     screen.xdotool("windowminimize", "--sync", window, "windowactivate", "--sync", other)
     until(lambda: is_cornered(screen))
-    screen.click("go to xterm ↗")
+    screen.click("Go to terminal")
     until(lambda: active_window(screen) == window and is_perched(screen, window))
 
     screen.click("Allow")
     until(lambda: home.session().state == "done")
-    screen.use_bar("hide")  # after go to, only this sends the buddy away
+    screen.use_bar("Hide")  # after go to, only this sends the buddy away
     screen.wait(lambda state: not state["buddies"])
 
 
@@ -92,8 +92,8 @@ def test_focus_lands_in_the_exact_pane_from_another_workspace_and_tmux_session(h
 def test_ask_me_in_terminal_goes_there_and_the_buddy_walks_down_to_point(screen, claude, in_xterm):
     pane, window, _ = in_xterm
     pane.submit(claude.script(TOUCH))
-    screen.find("go to xterm ↗")
-    screen.click("Ask me in terminal")
+    screen.find("Go to terminal")
+    screen.click("Answer in terminal")
     (buddy,) = screen.wait(lambda state: [each for each in state["buddies"] if each["says"].endswith("answer here ▼")])
     left, top, width, height = screen.box_of(window)
     assert (buddy["box"][1] > top + height / 2 - 90, active_window(screen)) == (True, window)
@@ -139,7 +139,7 @@ def test_perching_has_a_switch(home, screen, claude, tmux):
     pane = claude.open(tmux)
     screen.show_in_xterm(pane)
     pane.submit(claude.script(TOUCH))
-    screen.find("go to xterm ↗")
+    screen.find("Go to terminal")
     assert is_cornered(screen)
 
 

@@ -63,7 +63,7 @@ def note(page):
     box = page.get_by_label("Note", exact=True)
     expect(box).to_be_attached()
     if not box.is_visible():
-        button(page, "Add a note").tap()
+        button(page, "Note").tap()
     return box
 
 

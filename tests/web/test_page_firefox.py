@@ -30,7 +30,7 @@ def test_a_countdown_and_its_note_outlast_a_bad_connection(home, relay):
         hook, item = home.ask(CHILD)
         page.shows(".card", "touch child.txt")
         assert (relay.received < 150_000, page.evaluate("document.documentElement.scrollWidth <= 360")) == (True, True)
-        page.tap("Add a note")
+        page.tap("Note")
         until(lambda: page.evaluate("document.activeElement.matches('textarea')"))
         page.type("no")
         view = f"page:{home.client.snapshot().phone.devices[0].id}"

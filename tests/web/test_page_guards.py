@@ -64,7 +64,7 @@ def test_until_the_end_has_been_in_view_the_primary_button_only_shows_it(home, p
     expect(primary).to_have_text("Show the rest")
     expect(primary).to_be_enabled()
     button(page, "More").evaluate("button => button.click()")  # a tap would scroll the end into view on its way
-    button(page, "Ask me in terminal").focus()
+    button(page, "Answer in terminal").focus()
     expect(end).not_to_be_in_viewport()
     expect(page.get_by_role("button", name=re.compile("allow", re.IGNORECASE))).to_have_count(0)
 
@@ -128,7 +128,7 @@ def test_a_tap_meant_for_a_card_that_has_gone_does_not_answer_the_next(home, pag
         is_live(page)
 
     expect(page.locator("#toast")).to_have_text("“Run this command?” (git status) was denied.")
-    assert page.evaluate("window.said") == "A different request: not listening yet"
+    assert page.evaluate("window.said") == "A different request. Presses are ignored for a moment."
     assert sent == []
     button(page, "Allow").tap()
     assert decision_of(hook)["behavior"] == "allow"

@@ -33,7 +33,7 @@ def kept(home):
 
 def composer(page):
     open_session(page)
-    return page.get_by_label("Message to")
+    return page.get_by_label("Prompt for")
 
 
 @pytest.mark.long
@@ -105,7 +105,7 @@ def test_drafts_outlast_a_reload_and_only_what_was_neither_sent_nor_deleted_beco
     expect(route).to_contain_text("Allow sends this as the next prompt")
     composer(page).fill("a prompt")
     page.reload()
-    expect(page.get_by_label("Message to")).to_have_value("a prompt")
+    expect(page.get_by_label("Prompt for")).to_have_value("a prompt")
     page.get_by_role("button", name="Inbox").tap()
     expect(box).to_be_visible()
     expect(box).to_have_value("use rg")
@@ -131,11 +131,11 @@ def test_drafts_outlast_a_reload_and_only_what_was_neither_sent_nor_deleted_beco
     note(page).fill("never mind")
     box.fill("")
     button(page, "More").tap()
-    button(page, "Ask me in terminal").tap()
+    button(page, "Answer in terminal").tap()
     until(lambda: not home.items())
     home.tell(captured("SessionEnd-prompt_input_exit"))
     expect(page.locator(".card .code")).to_have_text("a prompt")
-    expect(page.get_by_label("Message to")).to_have_count(0)
+    expect(page.get_by_label("Prompt for")).to_have_count(0)
     assert (saved(home), kept(home)) == ([], ["a prompt"])
 
 

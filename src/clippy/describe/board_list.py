@@ -6,20 +6,18 @@ from msgspec.structs import replace
 
 from clippy.describe.board_rows import BoardRow, board, in_same_order
 from clippy.describe.cost import cost_text
-from clippy.describe.review import THIS_TURN, WHOLE_SESSION
+from clippy.describe.labels import CONVERSATION, THIS_TURN, WHOLE_SESSION
 from clippy.describe.sessions import is_clippy, time_left
 from clippy.describe.text import one_line
 from clippy.describe.usage import bars, by_profile
 from clippy.model.board import BoardFigures
 from clippy.model.snapshot import Item, Snapshot, State
 
-CONVERSATION = "Conversation"
 VIEWS = (CONVERSATION, THIS_TURN, WHOLE_SESSION)
 FILTER_HINT = "Type to filter"
 NO_SESSIONS = "No agent is running. Start one, and it appears here."
 NO_MATCH = "No session matches. Esc clears the filter."
 NO_PROMPTS = "Clippy cannot send this session a prompt. Type it in its terminal."
-GO, RESUME, STOP = "Go to terminal", "Resume", "Stop"
 HEADING = "\0ended"  # in place of a session's id, for the heading of the ended group
 
 

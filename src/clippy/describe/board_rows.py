@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from clippy.describe import labels
 from clippy.describe.board import limit_line, subagents_line, tasks_line
 from clippy.describe.changes import summary_line
 from clippy.describe.cost import cost_text
@@ -13,14 +14,6 @@ from clippy.describe.usage import context_left
 from clippy.model.board import BoardFigures, EndedSession
 from clippy.model.cards import Review
 from clippy.model.snapshot import Item, Session, Snapshot, State
-
-STATE_LABELS = {
-    State.WAITING: "Needs you",
-    State.WORKING: "Working",
-    State.DONE: "Done",
-    State.FAILED: "Failed",
-    State.IDLE: "Idle",
-}
 
 
 class BoardRow(NamedTuple):
@@ -87,7 +80,7 @@ def _row(
         session,
         item,
         ended,
-        "Ended" if session.ended else STATE_LABELS[session.state],
+        "Ended" if session.ended else labels.STATES[session.state],
         duration(max(0, now - session.since)) if session.since else "",
         one_line(_doing(session, item, now), 200),
         tasks_line(session),

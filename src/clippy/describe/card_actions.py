@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from clippy.describe import labels
 from clippy.describe.text import exact_line
 from clippy.model import ClippyError
 from clippy.model.answers import RETRY, Allow, Always, Answer, Choose, Deny, Dismiss, Feedback, HandBack
@@ -44,8 +45,7 @@ def is_risky(card: Card) -> bool:
 
 
 def _offers(card: Card) -> list[CardAction]:
-    ask_there = CardAction("Ask me in terminal", "t", lambda _: HandBack())
-    move_there = CardAction("Move to terminal", "t", lambda _: HandBack())
+    hand_back = CardAction(labels.ANSWER_IN_TERMINAL, "t", lambda _: HandBack())
     match card:
         case Approval():
             allow = CardAction("Allow", "a", lambda draft: Allow(note=draft.note.strip()), approves=True)
@@ -53,26 +53,26 @@ def _offers(card: Card) -> list[CardAction]:
             stop = CardAction("Deny and stop", "s", lambda draft: Deny(draft.note.strip(), stop=True))
             stopping = [stop] if card.can_stop else []
             if not card.can_allow:
-                return [CardAction("Answer in terminal", "t", lambda _: HandBack()), deny, *stopping]
-            return [allow, deny, *_grants(card), *stopping, ask_there]
+                return [hand_back, deny, *stopping]
+            return [allow, deny, *_grants(card), *stopping, hand_back]
         case Plan() if not card.detail.strip():
-            return [ask_there, CardAction("Revise", "r", _revise)]
+            return [hand_back, CardAction("Revise", "r", _revise)]
         case Plan():
             return [
                 CardAction("Approve", "a", lambda draft: Allow(draft.mode, draft.note.strip()), approves=True),
                 CardAction("Revise", "r", _revise),
-                ask_there,
+                hand_back,
             ]
         case Questions(form=Form() as form) if form.problem:
-            return [move_there, CardAction("Decline", "d", lambda _: Deny())]
+            return [hand_back, CardAction("Decline", "d", lambda _: Deny())]
         case Questions(form=Form() as form):
             label = "Continue" if form.url else "Submit" if form.fields else "Confirm"
             submit = CardAction(label, "s", lambda draft: _fill(form, draft), approves=not form.fields)
-            return [submit, CardAction("Decline", "d", lambda _: Deny()), move_there]
+            return [submit, CardAction("Decline", "d", lambda _: Deny()), hand_back]
         case Questions(questions=asked) if asked:
-            return [CardAction("Submit answer", "s", lambda draft: _submit(asked, draft)), move_there]
+            return [CardAction("Submit answer", "s", lambda draft: _submit(asked, draft)), hand_back]
         case Questions():
-            return [move_there]
+            return [hand_back]
         case Review(takes_feedback=True):
             return [CardAction("Looks good", "g", _looks_good), CardAction("Send feedback", "f", _feedback)]
         case Review():

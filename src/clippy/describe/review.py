@@ -7,8 +7,6 @@ from clippy.describe.highlight import MAX_SHOWN_CHARS
 from clippy.model.cards import Approval, Card, DetailBlock, Review
 from clippy.model.changes import Changes
 
-REPLY, THIS_TURN, WHOLE_SESSION = "Reply", "This turn", "Whole session"
-COMPARING = "Comparing the files…"
 DIFF_CHARS = MAX_SHOWN_CHARS * 3 // 4  # the rest is for the notes and the files' names
 
 

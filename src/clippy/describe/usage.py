@@ -132,7 +132,7 @@ def use_over_time(spend: AgentUsage, now: float) -> Chart:
 
 def limit_notice(spend: AgentUsage, bar: UsageBar) -> Notice:
     state = "has used up" if bar.share >= 1 else f"has used {bar.share:.0%} of"
-    title = f"{spend.agent_label} {state} {'your budget' if bar.budget else 'its allowance'}"
+    title = f"{spend.agent_label} {state} {'your budget' if bar.budget else 'its plan limit'}"
     return Notice(title, f"{bar.label}: {bar.caption}. {bar.forecast}".rstrip())
 
 
@@ -159,7 +159,7 @@ def _end(allowance: PlanLimit) -> float:
 
 
 def _allowance_bar(allowance: PlanLimit, now: float, tokens: int | None = None) -> UsageBar:
-    parts = [f"{allowance.used_percent:.0f}% of the allowance"]
+    parts = [f"{allowance.used_percent:.0f}% of the plan limit"]
     if allowance.resets_at is not None:
         parts.append(f"resets {_moment(allowance.resets_at, now)}")
     parts.append(f"read {ago(now - allowance.read_at)}")

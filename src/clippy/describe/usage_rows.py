@@ -51,7 +51,7 @@ def spend_parts(session: Session | None, usage: Usage | None, settings: Settings
         yield UsageRow("Counting…", "Only the first count is slow", usage.progress if usage else 0, UsageLevel.CALM)
         return
     if usage.costs and usage.costs.total.tokens:
-        yield from cost_parts(usage.costs, session)
+        yield from _cost_totals(usage.costs, session)
     agent = session.agent if session else None
     for spend in sorted(by_profile(usage), key=lambda spend: (not _is_own(spend, session), spend.agent != agent)):
         own = _is_own(spend, session)
@@ -63,11 +63,21 @@ def spend_parts(session: Session | None, usage: Usage | None, settings: Settings
         yield f"{rows:,} unreadable {noun} left out."
 
 
-def cost_parts(costs: Costs, session: Session | None = None) -> Iterator[Part]:
+def _cost_totals(costs: Costs, session: Session | None) -> Iterator[Part]:
     if session and (own := costs.sessions.get(session.id)):
         label = f"Cost of this session · {cost_text(own)}"
         yield UsageRow(label, f"{format_tokens(own.tokens)} tokens, with any subagents", None, None)
-    yield Heading(f"Cost of the last 7 days · {cost_text(costs.total)}")
+    yield _cost_heading(costs)
+    yield from filter(None, (left_out(costs.total), f"{LIST_PRICE} The board has it by day and by project."))
+
+
+def _cost_heading(costs: Costs) -> Heading:
+    return Heading(f"Cost of the last 7 days · {cost_text(costs.total)}")
+
+
+def cost_parts(costs: Costs) -> Iterator[Part]:
+    """For the board."""
+    yield _cost_heading(costs)
     if costs.total.known_usd:
         yield day_chart(costs)
         yield project_chart(costs)

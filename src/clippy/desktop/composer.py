@@ -2,6 +2,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
+from clippy.describe import labels
 from clippy.desktop.keyboard_hint import KeyboardHint
 from clippy.desktop.theme import font
 
@@ -11,7 +12,7 @@ class Composer(QPlainTextEdit):
 
     submitted = Signal()
 
-    def __init__(self, hint: str = "Its next prompt") -> None:
+    def __init__(self, hint: str = labels.PROMPT_HINT) -> None:
         super().__init__()
         self.setAccessibleName("Prompt")
         self.setPlaceholderText(hint)

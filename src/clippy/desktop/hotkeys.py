@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
+from clippy.describe import labels
 from clippy.desktop.platform.keys import Combination, Keys
 from clippy.desktop.warn import warn_once
 from clippy.model import ClippyError
@@ -18,7 +19,7 @@ ACTIONS: dict[KeyAction, str] = {
     "next": "Next request",
     "allow": "Allow",
     "deny": "Deny",
-    "terminal": "Go to the terminal",
+    "terminal": labels.GO_TO_TERMINAL,
     "board": "Open the board",
 }
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from clippy.buddies import registry
+from clippy.describe import labels
 from clippy.describe.sessions import count_line, who
 from clippy.describe.text import one_line
 from clippy.desktop.buddy.sprite import SCALES
@@ -43,7 +44,7 @@ def fill_tray_menu(menu: QMenu, menu_actions: MenuActions, lacks_access: bool) -
     _add_sessions(menu, menu_actions)
     _add_feature_items(menu, menu_actions)
     menu.addSeparator()
-    _item(menu, "Stats", partial(menu_actions.card_controller.open_panel, NO_SESSION))
+    _item(menu, labels.USAGE, partial(menu_actions.card_controller.open_panel, NO_SESSION))
     _item(menu, "Chat", partial(menu_actions.card_controller.open_chat, NO_SESSION))
     _add_switches(menu, menu_actions, lacks_access)
     _add_sleep(menu, menu_actions)
@@ -60,15 +61,15 @@ def fill_buddy_menu(
     see = partial(menu_actions.show, session_id) if waits else menu_actions.summon
     _item(menu, "Show what is waiting", see, enabled=bool(snapshot.items))
     _add_board(menu, menu_actions)
-    _item(menu, "Stats", partial(card_controller.open_panel, session_id))
+    _item(menu, labels.USAGE, partial(card_controller.open_panel, session_id))
     session = snapshot.session(session_id)
     if not (session and session.ended):
         _item(menu, "Chat", partial(card_controller.open_chat, session_id))
-    _add_attach(menu, menu_actions, session)
+    _add_go_to(menu, menu_actions, session)
     appearance_menu = _submenu(menu, "Buddy and size")
-    for part, labels in ("character", registry.labels()), ("size", {size: size.upper() for size in SCALES}):
+    for part, names in ("character", registry.labels()), ("size", {size: size.upper() for size in SCALES}):
         group, within = QActionGroup(appearance_menu), appearance_menu
-        for number, (value, label) in enumerate(labels.items()):
+        for number, (value, label) in enumerate(names.items()):
             if number and number % MAX_IN_A_MENU == 0:
                 within = _submenu(within, "More")
             set_appearance = partial(menu_actions.set_appearance, session_id, **{part: value})
@@ -102,7 +103,7 @@ def empty(menu: QMenu) -> None:
 def _add_sessions(menu: QMenu, menu_actions: MenuActions) -> None:
     for session in menu_actions.snapshot.live_sessions:
         prompt = f" · “{one_line(session.prompt, 30)}”" if session.prompt else ""
-        own = _submenu(menu, f"{session.name} · {who(session)} · {session.state}{prompt}")
+        own = _submenu(menu, f"{session.name} · {who(session)} · {labels.STATES[session.state]}{prompt}")
         placed = bool(session.place.app)
         _item(own, "Show and keep", partial(menu_actions.show, session.id, "keep"))
         _item(
@@ -111,8 +112,7 @@ def _add_sessions(menu: QMenu, menu_actions: MenuActions) -> None:
             partial(menu_actions.show, session.id, "perch"),
             enabled=placed and not session.driven and menu_actions.snapshot.settings.perch,
         )
-        _item(own, "Open window", partial(menu_actions.go_to, session.id), enabled=placed)
-        _add_attach(own, menu_actions, session)
+        _add_go_to(own, menu_actions, session)
         _add_mute(own, menu_actions, session)
 
 
@@ -125,9 +125,11 @@ def _add_feature_items(menu: QMenu, menu_actions: MenuActions) -> None:
         _item(menu, label, action)
 
 
-def _add_attach(menu: QMenu, menu_actions: MenuActions, session: Session | None) -> None:
-    if session and session.launch:
-        _item(menu, "Attach in Terminal", partial(menu_actions.go_to, session.id))
+def _add_go_to(menu: QMenu, menu_actions: MenuActions, session: Session | None) -> None:
+    """For a launch that no terminal shows, this opens one."""
+    if session and not session.ended:
+        go_to = partial(menu_actions.go_to, session.id)
+        _item(menu, labels.go_to(driven=session.driven), go_to, enabled=bool(session.place.app or session.launch))
 
 
 def _add_mute(menu: QMenu, menu_actions: MenuActions, session: Session | None) -> None:

@@ -9,11 +9,18 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition, Filter
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
+from clippy.describe import keys, labels
 from clippy.describe.card_actions import note_hint
 from clippy.describe.comments import with_comment
 from clippy.tui.key_handler import KeyHandler
 
 KeyActions = dict[str, Callable[[], object]]
+
+
+@Condition
+def is_at_end_of_text() -> bool:
+    """Elsewhere in a text, Ctrl+K deletes the rest of the line, as in a shell. Here it is free to stop a turn."""
+    return get_app().current_buffer.document.is_cursor_at_the_end
 
 
 class Keyboard:
@@ -61,14 +68,14 @@ class Keyboard:
             "end": lambda: reader.jump(len(reader.rows)),
             "space": self._pick,
             **{digit: partial(self._pick_number, digit) for digit in "0123456789"},
-            "n": self._write_note,
-            "m": handler.next_mode,
-            "/": lone(self._search),
-            "c": lone(lambda: reader.start_selecting() if handler.card and note_hint(handler.card) else None),
-            "o": lone(reader.unfold),
-            "w": lone(handler.show_changes),
-            "]": lambda: reader.step_file(+1),
-            "[": lambda: reader.step_file(-1),
+            keys.NOTE.in_terminal: self._write_note,
+            "m": handler.next_mode,  # the key of release 0.1; the hints name the digits
+            keys.SEARCH.in_terminal: lone(self._search),
+            keys.COMMENT.in_terminal: lone(self._select_lines),
+            keys.UNFOLD.in_terminal: lone(reader.unfold),
+            keys.CHANGES.in_terminal: lone(handler.show_changes),
+            keys.NEXT_FILE.in_terminal: lambda: reader.step_file(+1),
+            keys.PREVIOUS_FILE.in_terminal: lambda: reader.step_file(-1),
             "q": lone(lambda: self.leave()),
         }
         for key, action in actions.items():
@@ -147,6 +154,10 @@ class Keyboard:
         if card and (note_hint(card) or self.handler.draft.note):
             self._start_writing()
 
+    def _select_lines(self) -> None:
+        if self.handler.card and note_hint(self.handler.card):
+            self.handler.reader.start_selecting()
+
     def _comment(self) -> None:
         quoted = self.handler.reader.quotation()
         self.handler.reader.stop_selecting()
@@ -161,7 +172,7 @@ class Keyboard:
 
     def _confirm(self) -> None:
         if self.handler.is_about_to_prompt:  # draw now, because the call blocks the screen until the daemon replies
-            self.handler.message = "Sending…"
+            self.handler.message = labels.SENDING
             app = get_app()
             app.render_counter += 1
             app.renderer.render(app, app.layout)

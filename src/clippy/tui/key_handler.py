@@ -12,7 +12,8 @@ from clippy.describe.card_actions import REPLACED_SECS, CardAction, Draft
 from clippy.describe.card_content import AS_BEFORE, card_name, named_outcome, shown_offers
 from clippy.describe.card_layout import primary_first
 from clippy.describe.inbox_cursor import InboxCursor
-from clippy.describe.review import REPLY, THIS_TURN, WHOLE_SESSION, changes_card, is_same_card
+from clippy.describe.labels import REPLY, THIS_TURN, WHOLE_SESSION
+from clippy.describe.review import changes_card, is_same_card
 from clippy.model import ClippyError
 from clippy.model.answers import STILL_SENDING, Feedback
 from clippy.model.cards import Card, Mode, Plan, Questions, Review
@@ -369,7 +370,7 @@ class KeyHandler:
             if item and item.replaces and item.replaces == self.writing_for:
                 self.writing_for = item.id
             elif self.writing_for:
-                self.message = "The item that you were writing on has gone. Press Enter."
+                self.message = "The card that you were writing on has gone. Press Enter."
             self._shown = showing
             self.shown_at = math.inf
             self._scrolled_at = -math.inf

@@ -15,10 +15,10 @@ from prompt_toolkit.utils import get_cwidth
 
 from clippy.client.calls import Client
 from clippy.client.drafts import DraftSaver
+from clippy.describe import keys, labels
 from clippy.describe.card_actions import CardAction, is_risky, note_hint, note_route
 from clippy.describe.card_content import AS_BEFORE, ONLY_TERMINAL, is_too_long
 from clippy.describe.highlight import TOO_LONG
-from clippy.describe.review import REPLY
 from clippy.describe.sessions import PRESENTING_LINE, count_line, countdown, name_and_who, plain_activity, who_asks
 from clippy.describe.text import exact_line, one_line, prose, visible
 from clippy.model import ClippyError
@@ -174,11 +174,11 @@ class Screen:
         session = handler.snapshot.session_of(item)
         yield Line(one_line(f"{handler.queue.position} · {who_asks(session, item)}", 2 * columns - 2), session.colour)
         yield Line(countdown(handler.snapshot, item, time.monotonic() - handler.received_at), WARNING)
-        if handler.review_view != REPLY and handler.reader.card:
+        if handler.review_view != labels.REPLY and handler.reader.card:
             yield Line(f"{handler.review_view}: {handler.reader.card.title}", "bold")
         if handler.queue.replaced:
-            state = "not listening yet" if handler.guard_secs_left else "read it first"
-            yield Line(f" A different request: {state} ", f"{WARNING} reverse")
+            warning = labels.PRESSES_IGNORED if handler.guard_secs_left else labels.DIFFERENT_REQUEST
+            yield Line(f" {warning} ", f"{WARNING} reverse")
 
     def _sessions(self) -> Iterable[Line]:
         yield Line(self.reason, DIM)
@@ -217,7 +217,7 @@ class Screen:
         note = self.key_handler.draft.note
         size = self.app.output.get_size()
         lines = prose(note).strip().split("\n") if note.strip() else []
-        margins = chain(["Note: "], repeat("      "))
+        margins = chain([f"{labels.NOTE}: "], repeat("      "))
         rows = [
             row._replace(margin="      ") if row.start else row
             for text, margin in zip(lines, margins, strict=False)
@@ -225,31 +225,33 @@ class Screen:
         ]
         limit = max(2, size.rows // NOTE_SHARE)
         if len(rows) > limit:
-            rows[: 1 - limit] = [Line(f"▲ {len(rows) - limit + 1} more lines (n)", DIM, "Note: ")]
+            rows[: 1 - limit] = [
+                Line(f"▲ {len(rows) - limit + 1} more lines ({keys.NOTE.label})", DIM, f"{labels.NOTE}: ")
+            ]
         return rows
 
     def _mode_lines(self) -> Iterable[Line]:
         if modes := self.key_handler.modes:
             mode = next((each for each in modes if each.id == self.key_handler.draft.mode), AS_BEFORE)
-            yield Line(exact_line(": ".join(filter(None, ("Then go on in", mode.label, mode.effect)))))
+            yield Line(exact_line(f"{labels.CHOOSE_MODE} {': '.join(filter(None, (mode.label, mode.effect)))}"))
             numbered = enumerate(modes[:NUMBERED_OPTIONS], 1)
             yield Line("  ".join(f"{number} {exact_line(each.label)}" for number, each in numbered), DIM, "Modes: ")
 
     def _key_hints(self, item: Item) -> list[str]:
         handler, reader = self.key_handler, self.key_handler.reader
         picking = "space type" if handler.is_on_typed_field else "space or 1-9 pick"
-        changes = "w the whole plan" if reader.shows_changes else "w what changed"
+        changes = "the whole plan" if reader.shows_changes else labels.WHAT_CHANGED.lower()
         return [
             "a letter, then Enter, answers",
             f"↑↓ move · {picking}" if handler.choice else "",
-            "n note" if note_hint(item.card) or handler.draft.note else "",
-            "c comment" if reader.quotable else "",
-            changes if reader.has_changes else "",
-            f"w {handler.next_review_view.lower()}" if isinstance(item.card, Review) else "",
-            "o unfold" if reader.folds else "",
-            "[ ] files" if len(reader.files) > 1 else "",
-            "/ search" if len(reader.rows) > reader.room or reader.quotable else "",
-            "←→ other items",
+            keys.NOTE.hint if note_hint(item.card) or handler.draft.note else "",
+            keys.COMMENT.hint if reader.quotable else "",
+            f"{keys.CHANGES.label} {changes}" if reader.has_changes else "",
+            f"{keys.CHANGES.label} {handler.next_review_view.lower()}" if isinstance(item.card, Review) else "",
+            keys.UNFOLD.hint if reader.folds else "",
+            f"{keys.PREVIOUS_FILE.label} {keys.NEXT_FILE.label} files" if len(reader.files) > 1 else "",
+            keys.SEARCH.hint if len(reader.rows) > reader.room or reader.quotable else "",
+            "←→ other cards",
             self.leave_hint,
         ]
 
@@ -261,7 +263,7 @@ class Screen:
         answers = [f"[{action.letter}] {action.label}" for action in handler.actions if action.letter not in scrolling]
         if scrolling:
             place = next(number for number, action in enumerate(handler.actions) if action.approves)
-            answers.insert(place, f"[{'/'.join(scrolling)}] Show the rest")
+            answers.insert(place, f"[{'/'.join(scrolling)}] {labels.SHOW_THE_REST}")
         text = "  ".join(answer.replace(" ", "\u00a0") for answer in answers)
         primary = len(answers[0]) if answers else 0
         return Line(text, "bold", styles=("bold reverse",) * primary + ("bold",) * (len(text) - primary))

@@ -13,6 +13,7 @@ from aiohttp.typedefs import Handler
 
 from clippy.client.deduplication import RepeatGuard
 from clippy.client.phone import PhoneClient
+from clippy.describe import labels
 from clippy.describe.card_actions import CardAction, Draft
 from clippy.describe.card_content import known_outcome, named_outcome, shown_offers
 from clippy.describe.text import one_line
@@ -41,6 +42,8 @@ R = TypeVar("R", "ButtonPress", "Prompt", "Stop", Start, Resume)
 NEVER_ARRIVED = "That never reached Clippy, so nothing was sent: try again."
 TOO_SLOW = "That tap took too long to arrive, so nothing was sent: try again."
 FORGOTTEN = "Clippy has restarted, and cannot tell whether that arrived: look before you send it again."
+# The page of release 0.1 names a button by its label, and may still be open after an upgrade.
+RELEASED_LABELS = dict.fromkeys(("Ask me in terminal", "Move to terminal"), labels.ANSWER_IN_TERMINAL)
 
 
 class ButtonPress(Frozen, frozen=True, forbid_unknown_fields=True):
@@ -272,7 +275,8 @@ def _origin(request: ButtonPress | Prompt, device: Device) -> dict[str, str]:
 
 
 def _pressed_action(press: ButtonPress, offered: list[CardAction]) -> CardAction:
-    match [offer for offer in offered if (offer.key == press.key if press.key else offer.label == press.label)]:
+    label = RELEASED_LABELS.get(press.label, press.label)
+    match [offer for offer in offered if (offer.key == press.key if press.key else offer.label == label)]:
         case [offer]:
             return offer
         case []:

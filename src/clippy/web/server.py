@@ -1,6 +1,7 @@
 """Binds the listener, and serves the page's own files."""
 
 import errno
+import json
 import logging
 import socket
 from pathlib import Path
@@ -9,6 +10,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from clippy.client.phone import PhoneClient
+from clippy.describe import labels
 from clippy.model import ClippyError
 from clippy.model.phone import WebAddress
 from clippy.model.settings import WebSettings
@@ -56,6 +58,12 @@ def _bind(address: str, port: int) -> socket.socket:
         raise ClippyError(f"{address} is not an address of this computer: {fix}.") from None
 
 
+def labels_module() -> str:
+    """The shared labels as a JavaScript module, so that the page has no copy of them."""
+    texts = {name: text for name, text in vars(labels).items() if name.isupper() and isinstance(text, str)}
+    return "".join(f"export const {name} = {json.dumps(text)};\n" for name, text in texts.items())
+
+
 def _files() -> list[web.RouteDef]:
     """Reads each file once and gives it its own route, so that a request can never name a path on disk."""
 
@@ -68,12 +76,15 @@ def _files() -> list[web.RouteDef]:
         return handle
 
     files = [file for file in Path(__file__).with_name("page").iterdir() if file.suffix in TYPES]
-    bodies = {file.name: file.read_bytes() for file in files}
+    bodies = {file.name: file.read_bytes() for file in files} | {"labels.js": labels_module().encode()}
     # Otherwise a browser learns of each level of imports one round trip later, which a slow link makes long.
     modules = sorted(name for name in bodies if name.endswith(".js") and name != "service-worker.js")
     preloads = "".join(f'<link rel="modulepreload" href="{name}">' for name in modules)
     bodies["index.html"] = bodies["index.html"].replace(b"</head>", f"{preloads}</head>".encode())
     return [
-        *(web.get(f"/{f.name}".removesuffix("index.html"), fixed(bodies[f.name], TYPES[f.suffix])) for f in files),
+        *(
+            web.get(f"/{name}".removesuffix("index.html"), fixed(body, TYPES[Path(name).suffix]))
+            for name, body in bodies.items()
+        ),
         *(web.get(f"/icon-{size}.png", fixed(icon(size), "image/png")) for size in ICON_SIZES),
     ]

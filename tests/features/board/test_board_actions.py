@@ -76,7 +76,7 @@ def test_the_window_comments_stops_goes_to_the_terminal_and_resumes(home, screen
     home.ok("board")
     on_board(screen, lambda board: board["active"])
     in_terminal = tmux.open([home.clippy, "board", "--here"], home.env, home.root, (100, 32))
-    in_terminal.sees("^O go to terminal")
+    in_terminal.sees("Ctrl+O go to terminal")
     in_terminal.press("C-o")
     until(lambda: screen.focus() == terminal, explain=in_terminal.screen)
 
@@ -105,13 +105,13 @@ def test_the_terminal_retries_stops_shows_cost_and_resumes_codex(home, codex, tm
     board.press("C-n", "C-n", "C-n")
     board.sees("list prices")
     board.press("C-p", codex.script(hang), "Enter")
-    board.sees("^K stop")
+    board.sees("Ctrl+K stop")
     board.sees("↑↓ select")
     board.press("C-k")
     session = live(home, lambda each: each.state == "idle")
 
     agent.process.kill()
-    board.sees("^O resume")
+    board.sees("Ctrl+O resume")
     board.press("C-o")
     launches.pane(live(home, lambda each: each.launch).launch).sees("Recovered.")
     assert session.agent == "codex"
@@ -125,7 +125,7 @@ def test_the_terminal_resumes_a_driven_session_in_its_chat(home, claude, tmux):
     board = tmux.open([home.clippy, "board"], home.env, home.root, (100, 32))
     board.sees("Before lunch.")
     driven.client.end(driven.id)
-    board.sees("^O resume")
+    board.sees("Ctrl+O resume")
     board.press("C-o")
     until(lambda: "Clippy board" not in (shown := board.screen()) and "Before lunch." in shown, 30, board.screen)
     board.submit(claude.script([say("After lunch.")]))

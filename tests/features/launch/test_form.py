@@ -26,6 +26,10 @@ class Form(SettingsWindow):
             self.screen.xdotool("key", key)
 
 
+def names_xterm(state):
+    return any("· xterm" in name for name in (*state["widgets"], *state["one_step_away"]))
+
+
 @pytest.mark.long
 def test_the_form_starts_an_agent_whose_card_attaches_a_terminal(home, screen, launches, claude):
     home.configure('stay_quiet = false\nmotion = "reduced"')  # or the buddy may hop from under the click
@@ -48,17 +52,17 @@ def test_the_form_starts_an_agent_whose_card_attaches_a_terminal(home, screen, l
 
     until(lambda: not home.client.drafts("desktop"))
     screen.find("Allow")
-    screen.click("attach a terminal ↗")
-    screen.find("go to xterm ↗")
+    screen.click("Go to terminal")
+    screen.wait(names_xterm)
     screen.click("Allow")
     until((home.project / "made").exists)
 
     pane = launches.pane(home.session().launch)
     pane.tmux.run("detach-client", "-s", "clippy")
     until(lambda: not pane.tmux.run("list-clients"))
-    screen.wait(lambda state: "go to xterm ↗" not in state["widgets"])  # the buddy has left its perch
+    screen.wait(lambda state: not names_xterm(state))  # the buddy has left its perch
     screen.open_menu()
-    screen.choose("Attach in Terminal")
+    screen.choose("Go to terminal")
     until(lambda: pane.tmux.run("list-clients"))
 
     Form(screen).wait(lambda window: "my-app" in window["checked"])

@@ -21,9 +21,9 @@ def titles(told, at, percent, resets_at):
 def test_an_allowance_is_told_once_in_each_window():
     told = {}
     assert titles(told, NOW, 79, NOW + 3600) == []
-    assert titles(told, NOW + 60, 80, NOW + 3600) == ["Codex has used 80% of its allowance"]
+    assert titles(told, NOW + 60, 80, NOW + 3600) == ["Codex has used 80% of its plan limit"]
     assert titles(told, NOW + 120, 100, NOW + 3602) == titles(told, NOW + 3601, 100, NOW + 3602) == []
-    assert titles(told, NOW + 9000, 100, NOW + 21_600) == ["Codex has used up its allowance"]
+    assert titles(told, NOW + 9000, 100, NOW + 21_600) == ["Codex has used up its plan limit"]
 
 
 def test_a_budget_is_told_once_and_no_limit_never():

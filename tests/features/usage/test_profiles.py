@@ -61,7 +61,7 @@ def test_installed_profiles_are_apart_in_the_command_and_in_a_sessions_panel(hom
     each = {folder: windows["5h"]["opus"]["input_tokens"] for folder, windows in found["profiles"].items()}
     assert each == {str(home.root / ".claude"): 100, str(home.root / "work"): 50}
     first, second = home.ok("usage", CLAUDE_CONFIG_DIR=None).split("Claude Code (~/work)")
-    assert ("10% of the allowance" in first, "90%" in first, "90% of the allowance" in second) == (True, False, True)
+    assert ("10% of the plan limit" in first, "90%" in first, "90% of the plan limit" in second) == (True, False, True)
 
     home.start_daemon(CLAUDE_CONFIG_DIR=None)
     home.tell(captured("UserPromptSubmit", transcript_path=str(transcript)))
@@ -70,7 +70,7 @@ def test_installed_profiles_are_apart_in_the_command_and_in_a_sessions_panel(hom
     parts = list(spend_parts(session, usage, Settings()))
     headings = [part.text for part in parts if isinstance(part, Heading)]
     assert headings == ["Claude Code (~/work), this profile", "Claude Code (~/.claude), all sessions"]
-    assert [part.share for part in parts if isinstance(part, UsageRow) and "allowance" in part.caption] == [0.9, 0.1]
+    assert [part.share for part in parts if isinstance(part, UsageRow) and "plan limit" in part.caption] == [0.9, 0.1]
 
 
 def test_a_folder_reached_twice_is_one_profile(home, refresh, work):

@@ -121,7 +121,7 @@ def demo_steps(project: Path) -> list[DemoStep]:
         request_step(
             "A subagent asks, with a countdown",
             tool("WebFetch", url="https://example.com/redis/expiry", prompt="How do keys expire?") | {"agent_id": "a1"},
-            DemoAction("Ask me in terminal"),
+            DemoAction("Answer in terminal"),
         ),
         event_step("The subagent ends", "SubagentStop", agent_id="a1"),
         event_step(

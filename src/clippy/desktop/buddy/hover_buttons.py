@@ -6,27 +6,31 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from clippy.describe import labels
 from clippy.desktop.cards.widgets import Button, Kind
 from clippy.desktop.geometry import region_of
 from clippy.desktop.theme import LEVELS, Theme
 
 HEIGHT = 30
 RADIUS = 12
-STATS, OPEN, HIDE = "Stats", "open session ↗", "hide"
+STATS, OPEN, HIDE = labels.USAGE, labels.GO_TO_TERMINAL, "Hide"
 
 
 class HoverButtons(QWidget):
     chosen = Signal(str)  # a button's name
 
-    def __init__(self, buddy: QWidget, theme: Theme, can_open: bool, room: QSize) -> None:
+    def __init__(self, buddy: QWidget, theme: Theme, can_open: bool, room: QSize, *, driven: bool = False) -> None:
         super().__init__(buddy)
         self._theme = theme
         layout = QHBoxLayout(self)
         layout.setContentsMargins(3, 2, 3, 2)
         layout.setSpacing(0)
-        labels = [OPEN, HIDE] if can_open else [HIDE]
-        for button in (_Chart(theme), *(Button(label, Kind.QUIET, theme, theme.ink) for label in labels)):
-            button.clicked.connect(partial(self.chosen.emit, button.accessibleName()))
+        buttons: dict[str, Button] = {STATS: _Chart(theme)}
+        if can_open:
+            buttons[OPEN] = Button(labels.go_to(driven=driven), Kind.QUIET, theme, theme.ink)
+        buttons[HIDE] = Button(HIDE, Kind.QUIET, theme, theme.ink)
+        for name, button in buttons.items():
+            button.clicked.connect(partial(self.chosen.emit, name))
             layout.addWidget(button)
         self.setFixedSize(min(layout.sizeHint().width(), room.width()), HEIGHT)
         self.box = QRect(QPoint((room.width() - self.width()) // 2, room.height() - HEIGHT), self.size())

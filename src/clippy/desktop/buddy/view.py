@@ -25,6 +25,7 @@ class BuddyView(NamedTuple):
     working: bool = False
     can_open: bool = False  # its session's window is known
     speaking: bool = False  # the balloon points at it, and says who asks, so it needs no name label
+    driven: bool = False
 
 
 def view_of(session: Session) -> BuddyView:
@@ -43,4 +44,5 @@ def view_of(session: Session) -> BuddyView:
         context_share=session.context.share,
         working=session.state is State.WORKING,
         can_open=bool(session.place.app or session.launch),
+        driven=session.driven,
     )

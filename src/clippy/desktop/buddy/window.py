@@ -212,14 +212,16 @@ class Buddy(OverlayWindow):
         self.move(corner + self.crop.topLeft())
 
     def _update_hover_buttons(self, wanted: bool) -> None:
-        needs = (self._theme, self.view.can_open, self.view.size) if wanted else None
+        needs = (self._theme, self.view.can_open, self.view.driven, self.view.size) if wanted else None
         if needs == self._hover_buttons_key:
             return
         if self._hover_buttons:
             self._hover_buttons.hide()
             self._hover_buttons.deleteLater()
         self._hover_buttons = (
-            hover_buttons.HoverButtons(self, self._theme, self.view.can_open, window_size(self.view.size))
+            hover_buttons.HoverButtons(
+                self, self._theme, self.view.can_open, window_size(self.view.size), driven=self.view.driven
+            )
             if wanted
             else None
         )

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QVBoxLayout, QWidget
 
+from clippy.describe import labels
 from clippy.describe.card_actions import CardAction, Draft, is_risky, note_hint, note_route, offers
 from clippy.describe.card_content import AS_BEFORE
 from clippy.describe.comments import with_comment
@@ -98,9 +99,8 @@ class AnswerPanel(BalloonContent):
         footer.more.clicked.connect(self.toggle_more)
 
     def set_session(self, session: Session) -> None:
-        app = one_line(session.place.app, 24)
         reachable = bool(session.place.app or session.launch)
-        self._go.set_label(f"go to {app} ↗" if app else "attach a terminal ↗")
+        self._go.set_label(labels.go_to(driven=session.driven))
         self._go.setVisible(reachable)
         room = CARD_WIDTH - (self._go.sizeHint().width() + GAP if reachable else 0)
         lines = (who(session), f"“{one_line(session.prompt)}”" if session.prompt else "")
@@ -148,7 +148,7 @@ class AnswerPanel(BalloonContent):
                 self.reshaped_by_typing.emit()
             self.show_text(line, route if self._draft.note.strip() else "", by_typing=True)
 
-        box = self.add_text_box("Note", hint, self._draft)
+        box = self.add_text_box(labels.NOTE, hint, self._draft)
         box.setVisible(bool(self._draft.note))
         line = self.add_line(self.theme.faint)
         box.textChanged.connect(follow_text)
@@ -175,7 +175,7 @@ class AnswerPanel(BalloonContent):
         choose(next((mode for mode in modes if mode.id == self._draft.mode), NO_MODE))
         effect.setFixedHeight(tallest)  # so that choosing a mode moves no button
         effect.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.column.addWidget(heading := Text("Once approved, go on in this mode:", font(12), self.theme.faint))
+        self.column.addWidget(heading := Text(labels.CHOOSE_MODE, font(12), self.theme.faint))
         self.add_chips(chips)
         self.column.addWidget(effect)
         self._option_keys.add(OptionGroup(heading, chips))

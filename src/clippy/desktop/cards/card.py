@@ -5,6 +5,8 @@ from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QAbstractSlider
 
 from clippy.describe.card_actions import Draft
+from clippy.describe.keys import CHANGES
+from clippy.describe.labels import COPY_THE_TEXT, DIFFERENT_REQUEST, PRESSES_IGNORED
 from clippy.describe.sessions import who_asks
 from clippy.describe.text import one_line, prose
 from clippy.desktop.cards.answers import AnswerPanel
@@ -19,8 +21,6 @@ from clippy.desktop.theme import CARD_WIDTH, GAP, Theme, font
 from clippy.model.cards import Approval, Card, DetailBlock, Notice, Plan, Questions, Review
 from clippy.model.snapshot import Item, Session
 
-PRESSES_IGNORED = "A different request. Presses are ignored for a moment."
-DIFFERENT = "A different request. Read it before you answer."
 REVISED = "Revised. Open shows what changed."
 REASON_LINES = 4  # a longer one moves into the scrolling details
 Scroll = QAbstractSlider.SliderAction
@@ -88,12 +88,12 @@ class ItemCard(AnswerPanel):
     def show_accepts_presses(self, accepts: bool) -> None:
         super().show_accepts_presses(accepts)
         if self._banner:
-            self._banner.show_text(DIFFERENT if accepts else PRESSES_IGNORED)
+            self._banner.show_text(DIFFERENT_REQUEST if accepts else PRESSES_IGNORED)
 
     def handle_key(self, event: QKeyEvent, *, in_text_box: bool) -> bool:
         if super().handle_key(event, in_text_box=in_text_box):
             return True
-        if self._facts and self._facts.button.isVisible() and not in_text_box and key_name(event) == "c":
+        if self._facts and self._facts.button.isVisible() and not in_text_box and key_name(event) == CHANGES.letter:
             self._facts.button.click()
             return True
         if in_text_box or not self.body or (scroll := SCROLL_KEYS.get(key_name(event))) is None:
@@ -109,7 +109,7 @@ class ItemCard(AnswerPanel):
         assert self.body
         # A click in the text takes the keyboard, or Ctrl+C would interrupt the agent in the terminal.
         self.body.view.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        button = self.button("Copy the text", Kind.QUIET, copy)
+        button = self.button(COPY_THE_TEXT, Kind.QUIET, copy)
         self.column.addWidget(button)
 
     def _add_banner(self) -> None:

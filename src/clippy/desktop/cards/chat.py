@@ -1,17 +1,18 @@
-"""The chat: a row of chips for the buddy and the running sessions, and a message box for the chosen one."""
+"""The chat: a row of chips for the buddy and the running sessions, and a prompt box for the chosen one."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, Protocol
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QPlainTextEdit
 from shiboken6 import isValid
 
+from clippy.describe import labels
 from clippy.describe.sessions import named_receipt, who
 from clippy.describe.text import one_line
 from clippy.desktop.cards.balloon_content import BalloonContent
 from clippy.desktop.cards.widgets import Button, Kind, Text, elided, row
+from clippy.desktop.composer import Composer
 from clippy.desktop.connection import DaemonConnection
 from clippy.desktop.theme import CARD_WIDTH, PAPERCLIP_COLOUR, Theme, font
 from clippy.model import ClippyError
@@ -32,17 +33,17 @@ class BuddyConversation(Protocol):
     def fill_consent(self, content: BalloonContent) -> Button: ...
 
 
-class _Composer(NamedTuple):
+class _PromptForm(NamedTuple):
     session_id: str
     content: BalloonContent
-    box: QPlainTextEdit
+    box: Composer
     receipt: Text
     send: Button
 
 
 class Chat(QObject):
     changed = Signal()
-    failed = Signal(object)  # a message failed after the chat was closed
+    failed = Signal(object)  # a prompt failed after the chat was closed
     keyboard_wanted = Signal()  # the user has chosen whom to talk to
 
     def __init__(self, connection: DaemonConnection) -> None:
@@ -51,7 +52,7 @@ class Chat(QObject):
         self.speaker: str | None = None  # the buddy that it is open on
         self.target = ""
         self.buddy_conversation: Callable[[], BuddyConversation] | None = None  # Drive mode supplies it
-        self._composer: _Composer | None = None
+        self._form: _PromptForm | None = None
         self._sending: set[str] = set()  # by session, as the chat can be closed and opened again meanwhile
 
     def open(self, speaker: str | None) -> None:
@@ -66,7 +67,7 @@ class Chat(QObject):
         target = next((session for session in sessions if session.id == self.target), sessions[0] if sessions else None)
         if self.target == BUDDY:
             target = None
-        self._composer = None
+        self._form = None
         content = BalloonContent(theme, target.colour if target else PAPERCLIP_COLOUR)
         buttons = [content.button("Close", Kind.PLAIN, partial(self.open, None))]
         chips = [content.button("Clippy", Kind.CHIP, partial(self._choose_target, BUDDY))] + [
@@ -92,14 +93,24 @@ class Chat(QObject):
                 f"Talk to {target.name}", "\n".join(elided(line, font(), CARD_WIDTH) for line in about if line)
             )
             content.add_chips(chips)
-            box = content.add_text_box("Message", "Its next prompt", self.connection.drafts[CHAT + target.id], lines=4)
-            content.edited.connect(partial(self.connection.drafts.changed, CHAT + target.id))
-            buttons.insert(0, content.button("Send", Kind.PRIMARY, partial(self._send, target.id)))
-            self._composer = _Composer(target.id, content, box, content.add_line(theme.faint), buttons[0])
+            box = self._add_box(content, target.id)
+            buttons.insert(0, content.button(labels.SEND, Kind.PRIMARY, partial(self._send, target.id)))
+            self._form = _PromptForm(target.id, content, box, content.add_line(theme.faint), buttons[0])
         content.column.addWidget(content.problem)
         content.column.addLayout(row(*buttons))
         content.column.addWidget(content.waiting)
         return content
+
+    def _add_box(self, content: BalloonContent, session_id: str) -> Composer:
+        """The same box as on the board, with the same draft."""
+        drafts, box = self.connection.drafts, Composer()
+        box.setPlainText(drafts[CHAT + session_id].note)
+        box.textChanged.connect(lambda: drafts.set_note(CHAT + session_id, box.toPlainText()))
+        box.textChanged.connect(content.reshaped_by_typing)
+        box.submitted.connect(partial(self._send, session_id))
+        content.column.addWidget(box)
+        content.text_box = box
+        return box
 
     def refresh(self, snapshot: Snapshot) -> None:
         if not (shown := self._shown()):
@@ -113,10 +124,10 @@ class Chat(QObject):
         receipt = ENDED if session is None or session.ended else one_line(session.receipt, 300)
         if (problem := shown.content.problem.accessibleName()) and receipt.endswith(problem):
             receipt = ""  # the line below says so already
-        shown.content.show_text(shown.receipt, "Sending…" if shown.session_id in self._sending else receipt)
+        shown.content.show_text(shown.receipt, labels.SENDING if shown.session_id in self._sending else receipt)
 
-    def _shown(self) -> _Composer | None:
-        return self._composer if self._composer and isValid(self._composer.content) else None
+    def _shown(self) -> _PromptForm | None:
+        return self._form if self._form and isValid(self._form.content) else None
 
     def _choose_target(self, session_id: str) -> None:
         self.target = session_id

@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject, QRect, QSize, QTimer, Signal
 
 from clippy.describe.card_actions import GUARD_SECS
 from clippy.describe.inbox_cursor import InboxCursor
-from clippy.describe.review import THIS_TURN, is_same_card
+from clippy.describe.labels import THIS_TURN
+from clippy.describe.review import is_same_card
 from clippy.describe.sessions import countdown
 from clippy.describe.text import one_line
 from clippy.desktop.cards.answers import AnswerPanel

@@ -2,6 +2,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from clippy.describe import labels
+from clippy.describe.keys import NOTE
 from clippy.desktop.cards.widgets import Button, Kind, Text, elided, key_name, with_ctrl
 from clippy.desktop.theme import CARD_WIDTH, Theme, font
 
@@ -16,7 +18,8 @@ class Footer(QWidget):
             return Button(label, Kind.QUIET, theme, theme.ink, keys=keys)
 
         self.previous, self.next = button("←"), button("→")
-        self.note, self.reader, self.more = button("Note", "N"), button("Open", "O"), button("More", "M")
+        self.note = button(labels.NOTE, NOTE.letter.upper())
+        self.reader, self.more = button("Open", "O"), button(labels.MORE, "M")
         self.later = button("Later", with_ctrl("L"))
         self.later.needs_ctrl = True
         self.previous.setAccessibleName("Previous")
@@ -46,7 +49,7 @@ class Footer(QWidget):
         self._show_hotkey()
 
     def handle_key(self, event: QKeyEvent, *, in_text_box: bool) -> bool:
-        buttons = {"left": self.previous, "right": self.next, "n": self.note, "o": self.reader, "m": self.more}
+        buttons = {"left": self.previous, "right": self.next, NOTE.letter: self.note, "o": self.reader, "m": self.more}
         button = self.later if key_name(event) == "ctrl+l" else None if in_text_box else buttons.get(key_name(event))
         if button is None or button.isHidden():
             return False

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from clippy.describe import keys
 from clippy.describe.changes import failed_command_lines, summary_line, summary_notes
 from clippy.desktop.cards.widgets import Button, Kind, Text, elided, row
 from clippy.desktop.theme import CARD_WIDTH, Theme, font
@@ -16,7 +17,7 @@ class ReviewFacts(QWidget):
 
     def __init__(self, theme: Theme, colour: str) -> None:
         super().__init__()
-        self.button = Button("", Kind.PLAIN_SMALL, theme, colour, keys="C")
+        self.button = Button("", Kind.PLAIN_SMALL, theme, colour, keys=keys.CHANGES.letter.upper())
         self.button.setAccessibleDescription("Show the changes")
         self.button.clicked.connect(self.opened)
         self._notes = Text("", font(12), theme.warning)

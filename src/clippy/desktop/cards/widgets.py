@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLabel, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
+from clippy.describe import labels
 from clippy.desktop.cards.pages import has_long_word
 from clippy.desktop.theme import CARD_WIDTH, CONTROL_RADIUS, GAP, ON_SESSION_COLOUR, Theme, font
 
@@ -286,6 +287,6 @@ class Button(QAbstractButton):
 
 def raw_switch(theme: Theme, colour: str) -> Button:
     """Returns a chip that is checked while Markdown is shown as source text."""
-    button = Button("Raw", Kind.CHIP, theme, colour)
+    button = Button(labels.RAW, Kind.CHIP, theme, colour)
     button.setAccessibleDescription("Show the text as it was written, without formatting")
     return button

@@ -1,1 +1,1 @@
-"""The Stats panel. `UsageLoader` fetches the figures, and `PanelContent` shows them as bars and charts."""
+"""The Usage panel. `UsageLoader` fetches the figures, and `PanelContent` shows them as bars and charts."""

@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
+from clippy.describe import labels
 from clippy.describe.charts import Chart
 from clippy.describe.sessions import plain_activity, who
 from clippy.describe.text import one_line
@@ -21,7 +22,7 @@ from clippy.model.usage import Usage
 class PanelContent(BalloonContent):
     def __init__(self, session: Session | None, theme: Theme, close: Callable[[], object]) -> None:
         super().__init__(theme, session.colour if session else PAPERCLIP_COLOUR)
-        self.setAccessibleName("How it is going")
+        self.setAccessibleName(f"{labels.USAGE} panel")
         self._who = Text("", font(12, bold=True), theme.ink)
         self._state = Text("", font(16, bold=True), theme.ink)
         self._activity = Text("", font(), theme.faint)
@@ -42,7 +43,7 @@ class PanelContent(BalloonContent):
         self, session: Session | None, usage: Usage | None, day: DayTimeline, settings: Settings, problem: str
     ) -> None:
         self._who.show_text(elided(who(session) if session else "Clippy", self._who.font(), CARD_WIDTH - 64))
-        self._state.show_text(f"{session.name} · {session.state}" if session else "All sessions")
+        self._state.show_text(f"{session.name} · {labels.STATES[session.state]}" if session else "All sessions")
         self._activity.show_text(elided(plain_activity(session) if session else "on this machine", font(), CARD_WIDTH))
         context = [context_row(session)] if session else []
         parts: list[Part] = [

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QStackedLayout, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
-from clippy.describe.review import COMPARING, THIS_TURN, WHOLE_SESSION, changes_card
+from clippy.describe.labels import COMPARING, THIS_TURN, WHOLE_SESSION
+from clippy.describe.review import changes_card
 from clippy.describe.text import one_line
 from clippy.desktop.cards.widgets import Button, Kind, row
 from clippy.desktop.connection import DaemonConnection

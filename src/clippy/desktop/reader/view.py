@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
 
+from clippy.describe import keys, labels
 from clippy.describe.diff_view import plan_changes, totals
 from clippy.desktop.cards.markdown import rendered_document
 from clippy.desktop.cards.widgets import Button, Kind, with_ctrl
@@ -39,7 +40,7 @@ class ReaderView(QWidget):
         self._card, self._theme, self._colour = card, theme, colour
         self._has_unread = True
         self._match = self._match_count = 0
-        self._keys: dict[int, Button] = {}
+        self._keys: dict[str, Button] = {}
         self._changes: ListingPane | None = None
         self.setAccessibleName("Reader")
         self.setStyleSheet(style_sheet(theme, colour) + _style_sheet(theme))
@@ -102,13 +103,15 @@ class ReaderView(QWidget):
             Key.Key_C: self._copy_text,
             Key.Key_A: self.pane.select_all,
         }
-        alone: dict[int, Callable[[], None]] = {
-            Key.Key_Slash: self._start_search,
-            Key.Key_U: self._unfold,
-            Key.Key_BracketLeft: partial(self._step_file, -1),
-            Key.Key_BracketRight: partial(self._step_file, 1),
+        letters: dict[str, Callable[[], None]] = {
+            keys.SEARCH.letter: self._start_search,
+            keys.UNFOLD.letter: self._unfold,
+            keys.PREVIOUS_FILE.letter: partial(self._step_file, -1),
+            keys.NEXT_FILE.letter: partial(self._step_file, 1),
             **{letter: button.click for letter, button in self._keys.items() if not button.isHidden()},
         }
+        # Qt's code for a printable key is that of its capital letter.
+        alone = {ord(letter.upper()): action for letter, action in letters.items()}
         if key in MOVING:  # from the search box or a button
             self.pane.keyPressEvent(event)
         elif action := (chords if has_ctrl(event) else alone).get(key):
@@ -130,11 +133,11 @@ class ReaderView(QWidget):
             self._button("↓", "Enter", partial(self._step_match, 1), "Next match"),
         ]
         self._status = self._label("", "Status")
-        self._changed = self._switch("What changed", "v")
-        self._raw = self._switch("Raw", "r")
+        self._changed = self._switch(labels.WHAT_CHANGED, keys.CHANGES.letter)
+        self._raw = self._switch(labels.RAW, "r")
         self._wrap = self._switch("Wrap", "w", checked=True)
         self._copy = self._button("Copy all", with_ctrl("C"), self._copy_text)
-        comment = self._keys[Key.Key_C] = self._button("Comment", "c", self._comment)
+        comment = self._keys[keys.COMMENT.letter] = self._button("Comment", keys.COMMENT.letter, self._comment)
         row = QHBoxLayout()
         row.setSpacing(4)
         row.addWidget(self._search, 2)
@@ -152,8 +155,10 @@ class ReaderView(QWidget):
         side.setFixedWidth(FILES_WIDTH)
         steps = QHBoxLayout()
         steps.setSpacing(4)
-        steps.addWidget(self._button("Previous", "[", partial(self._step_file, -1), "Previous file"))
-        steps.addWidget(self._button("Next", "]", partial(self._step_file, 1), "Next file"))
+        steps.addWidget(
+            self._button("Previous", keys.PREVIOUS_FILE.letter, partial(self._step_file, -1), "Previous file")
+        )
+        steps.addWidget(self._button("Next", keys.NEXT_FILE.letter, partial(self._step_file, 1), "Next file"))
         total = self._label(totals([file.view for file in self._files if file.view]), "Totals")
         total.setFont(font(12, bold=True))
         total.setContentsMargins(12, 4, 0, 0)
@@ -179,7 +184,7 @@ class ReaderView(QWidget):
         return button
 
     def _switch(self, label: str, letter: str, *, checked: bool = False) -> Button:
-        button = self._keys[ord(letter.upper())] = Button(label, Kind.CHIP, self._theme, self._colour, keys=letter)
+        button = self._keys[letter] = Button(label, Kind.CHIP, self._theme, self._colour, keys=letter)
         button.setChecked(checked)
         button.toggled.connect(self._show_pane)
         return button
@@ -193,7 +198,7 @@ class ReaderView(QWidget):
     def _show_pane(self) -> None:
         card, before = self._card, self._stack.currentWidget()
         if self._changed.isChecked() and not self._changes and isinstance(card, Plan) and (diff := plan_changes(card)):
-            self._changes = ListingPane(Listing([diff]), "What changed", self._theme, self._colour)
+            self._changes = ListingPane(Listing([diff]), labels.WHAT_CHANGED, self._theme, self._colour)
             self._add_pane(self._changes)
         pane, had_focus = self.pane, before is not None and before.hasFocus()
         if isinstance(pane, ListingPane):

@@ -4,8 +4,10 @@ from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from clippy.describe import keys
 from clippy.describe.card_actions import GUARD_SECS, Draft
-from clippy.describe.review import REPLY, is_same_card
+from clippy.describe.labels import REPLY
+from clippy.describe.review import is_same_card
 from clippy.describe.sessions import who_asks
 from clippy.describe.text import one_line
 from clippy.desktop.cards.answers import AnswerPanel
@@ -117,7 +119,7 @@ class ReaderWindow(QWidget):
         focused = self.focusWidget()
         if key_name(event) == "esc" and isinstance(focused, TEXT_BOXES):
             (self.tabs or self.view).focus_text()
-        elif key_name(event) == "ctrl+n" and self.tabs:
+        elif key_name(event) == keys.CHANGES.on_desktop and self.tabs:
             self.tabs.choose_next()
         elif key_name(event) in ("esc", "ctrl+w"):
             if not event.isAutoRepeat():

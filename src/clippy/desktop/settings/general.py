@@ -13,7 +13,7 @@ from clippy.store.autostart import set_start_at_login, starts_at_login
 THEMES = {"system": "System", "light": "Light", "dark": "Dark"}
 MOTIONS = {"system": "System", "full": "Full", "reduced": "Reduced"}
 BUDGETS = {
-    "five_hour_budget": ("Five-hour budget", "For each agent that reports no allowance of its own. 0 is none."),
+    "five_hour_budget": ("Five-hour budget", "For each agent that reports no plan limit. 0 is none."),
     "week_budget": ("Week budget", ""),
     "family_week_budget": ("Week budget of a model family", "For a family that is shown apart, such as Opus."),
 }

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QTextCursor,
 )
 
+from clippy.describe import labels
 from clippy.describe.text import one_line, prose
 from clippy.describe.transcript import LEFT_OFF
 from clippy.desktop.platform import current_platform
@@ -30,7 +31,7 @@ class TranscriptView(VirtualList):
         self.current: int | None = None
         self._selected = 0, 0  # within the current row
         self._by_keyboard = False
-        self.setAccessibleName("Transcript")
+        self.setAccessibleName(labels.CONVERSATION)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setMouseTracking(True)
 

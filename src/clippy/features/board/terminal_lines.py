@@ -4,7 +4,17 @@ from collections.abc import Iterable, Iterator
 
 from prompt_toolkit.utils import get_cwidth
 
-from clippy.describe.board_list import BoardList, facts_of, key_of, place_of, spend_line, state_of, title_of
+from clippy.describe import keys, labels
+from clippy.describe.board_list import (
+    BoardList,
+    facts_of,
+    has_terminal,
+    key_of,
+    place_of,
+    spend_line,
+    state_of,
+    title_of,
+)
 from clippy.describe.board_rows import BoardRow
 from clippy.describe.cost import LIST_PRICE, cost_lines, left_out
 from clippy.model.board import BoardFigures
@@ -57,6 +67,34 @@ def _row_lines(row: BoardRow, is_selected: bool, width: int) -> Iterator[Line]:
     yield line(name, name_style, state_of(row), state_style, "> " if is_selected else "  ")
     yield line(row.doing, "", row.cost, "bold", bar)
     yield line(facts_of(row), DIM, row.changes, DIM, bar)
+
+
+def hint_line(board: BoardList, *, is_writing: bool) -> Line:
+    row = board.row
+    stop = keys.STOP.hint if row and row.session.can_stop else ""
+    if is_writing:
+        hints = ["Enter sends", "Alt+Enter new line", stop, "Esc keeps the draft"]
+    else:
+        hints = [
+            "↑↓ select",
+            "Enter answer" if row and row.item else "",
+            keys.PROMPT.hint if row and row.session.takes_prompts else "",
+            keys.NEXT_VIEW.hint,
+            "PgUp PgDn scroll",
+            _go_to_hint(row) if row else "",
+            stop,
+            keys.ENDED_TODAY.hint if None in board.entries else "",
+            "Esc back",
+        ]
+    return Line(" · ".join(hint.replace(" ", "\u00a0") for hint in hints if hint), DIM)
+
+
+def _go_to_hint(row: BoardRow) -> str:
+    if row.ended:
+        return f"{keys.GO_TO.label} {labels.RESUME.lower()}"
+    if row.session.driven:  # its conversation opens in this terminal, not in a window
+        return f"{keys.GO_TO.label} drive here"
+    return keys.GO_TO.hint if has_terminal(row) else ""
 
 
 def cost_report(figures: BoardFigures, forecasts: Iterable[str]) -> Iterator[Line]:

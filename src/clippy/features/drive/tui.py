@@ -8,11 +8,13 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 from prompt_toolkit import PromptSession, print_formatted_text
+from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import FormattedText, StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
 from clippy.client.conversation import ConversationClient, ConversationStream
 from clippy.client.drives import DriveClient
+from clippy.describe.keys import STOP
 from clippy.describe.text import one_line
 from clippy.features.drive.labels import drive_line, status_text
 from clippy.model import ClippyError
@@ -22,13 +24,14 @@ from clippy.model.drafts import DRIVE
 from clippy.model.drive import DriveInfo
 from clippy.model.snapshot import Snapshot
 from clippy.tui.card_lines import Line
+from clippy.tui.key_bindings import is_at_end_of_text
 from clippy.tui.key_handler import KeyHandler
 from clippy.tui.screen import DIM, WARNING, Screen, saving_at_exit
 from clippy.tui.transcript_printer import MARK_LINES, TranscriptPrinter, evidence_lines
 
 T = TypeVar("T")
 KEYS = (
-    "Enter sends · Alt+Enter new line · Ctrl+C stops the turn · Shift+Tab plan first · "
+    f"Enter sends · Alt+Enter new line · {STOP.label} stops the turn · Shift+Tab plan first · "
     "Ctrl+O unfolds the last tool call · Ctrl+R shows a waiting card · Ctrl+D leaves"
 )
 PAUSE_SECS = 1  # a card opens only after the user stops typing for this long
@@ -193,16 +196,22 @@ class DriveConsole:
         if self.snapshot.items:
             hint = "Ctrl+R shows the card"
         elif self.drive.busy:
-            hint = "Ctrl+C stops it"
+            hint = f"{STOP.label} stops it"
         return " · ".join(filter(None, (session.name if session else "", status_text(self.drive, session), hint)))
 
     def _keys(self) -> KeyBindings:
         keys = KeyBindings()
         client = self.client
 
+        can_stop = Condition(lambda: self.drive.busy or bool(self.snapshot.items))
+
+        @keys.add(STOP.in_terminal, filter=can_stop & is_at_end_of_text)
+        def _(event: KeyPressEvent) -> None:
+            self._call(lambda: client.stop(self.drive.id))
+
         @keys.add("c-c")
         def _(event: KeyPressEvent) -> None:
-            if self.drive.busy or self.snapshot.items:
+            if can_stop():
                 self._call(lambda: client.stop(self.drive.id))
             elif event.current_buffer.text:
                 event.current_buffer.reset(append_to_history=True)

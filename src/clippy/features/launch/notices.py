@@ -17,14 +17,14 @@ class LaunchFailure(NamedTuple):
 
 
 def attach_advice(launch: Launch, prompt: StartupPrompt) -> str:
-    advice = f"Only you can answer this. Attach a terminal, or run\nclippy attach {launch.id}"
+    advice = f"Only you can answer this. Go to its terminal, or run\nclippy attach {launch.id}"
     return "\n".join([advice, "", *prompt.lines])
 
 
 def disconnected(spec: LaunchSpec, label: str) -> ConnectionChanged:
     detail = (
         f"The link dropped, and {label} there ends with it. Any open request got no decision.\n\n"
-        "I keep trying to reconnect. To give up, attach a terminal and press Ctrl-C."
+        "I keep trying to reconnect. To give up, go to its terminal and press Ctrl-C."
     )
     return ConnectionChanged(False, f"Disconnected from {spec.host}", detail + _unsent_prompt(spec))
 

@@ -6,6 +6,7 @@ import { Buddy } from "./buddy.js";
 import { call, isLive, streamId } from "./connection.js";
 import { element, setChildren, setText, whenChanged } from "./dom.js";
 import { gone, waiting } from "./inbox.js";
+import * as labels from "./labels.js";
 import { notificationSheet } from "./notifications.js";
 import { RowSummary, board } from "./rows.js";
 import { usagePart } from "./usage.js";
@@ -64,7 +65,7 @@ class Row {
 
 function resumeButton({ id, resume }) {
   if (resume.needs_prompt) return element("div", { class: "action" }, element("button", { onclick: () => go({ session: id }) }, "Resume…"));
-  return new Action({ label: "Resume", busy: "Starting it…", route: "resume", request: () => ({ session: id }) }).element;
+  return new Action({ label: labels.RESUME, busy: "Starting it…", route: "resume", request: () => ({ session: id }) }).element;
 }
 
 const drawWaiting = whenChanged((items) => {

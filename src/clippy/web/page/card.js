@@ -7,13 +7,13 @@ import { bind, draftOf, nextVersion, save } from "./drafts.js";
 import { Evidence } from "./evidence.js";
 import { Form, option } from "./form.js";
 import { callOnce, connect, isLive, post, tapExpiry } from "./connection.js";
+import * as labels from "./labels.js";
 
 const TYPING_MS = 3000;
 const LONG_LINES = 60;
 const PAUSE_SECS = 1; // once a button has scrolled the page, presses count again after a pause of this length
 const MAX_NOTE_ROWS = 10;
 const MAIN_BUTTONS = 2; // the others are under More
-const SHOW_THE_REST = "Show the rest";
 const PENDING_COMMENT = "Your comment is not in the note yet: add it, or cancel it.";
 const IN_DOUBT = "The connection dropped. Finding out whether that answer arrived…";
 
@@ -48,7 +48,7 @@ export class Card {
     this.different = element("p", { class: "different", role: "status", hidden: "hidden" });
     this.title = element("h2", { tabindex: "-1" }, view.title);
     const hasNote = view.hint || draftOf(this.key).note; // a review keeps its note when its session ends
-    this.note = hasNote && element("textarea", { "aria-label": "Note", placeholder: view.hint, rows: 2, autocomplete: "off" });
+    this.note = hasNote && element("textarea", { "aria-label": labels.NOTE, placeholder: view.hint, rows: 2, autocomplete: "off" });
     this.route = element("p", { class: "route small", role: "status" });
     this.receipt = element("p", { class: "receipt small", role: "status" });
     this.problem = element("p", { class: "problem", role: "alert" });
@@ -59,19 +59,19 @@ export class Card {
     this.comments = view.hint && new Comments(view.id, this.evidence.element, note);
     for (const toggle of this.evidence.toggles?.children ?? []) toggle.addEventListener("click", () => this.comments?.clear());
     this.form = view.form && new Form(view.form);
-    this.noteButton = this.note && element("button", { class: "quiet", onclick: () => this.#write() }, "Add a note");
+    this.noteButton = this.note && element("button", { class: "quiet", onclick: () => this.#write() }, labels.NOTE);
     this.#showNote(view.needs_note);
     const others = this.buttons.slice(MAIN_BUTTONS);
     this.others = element("div", { class: "others", hidden: "hidden" }, others);
-    const more = others.length && element("button", { class: "quiet more", "aria-expanded": "false", onclick: () => this.#toggleOthers(more) }, "More");
-    const copy = view.form?.url ? copyButton("Copy the address", view.form.url) : view.copy && copyButton("Copy the text", view.copy);
+    const more = others.length && element("button", { class: "quiet more", "aria-expanded": "false", onclick: () => this.#toggleOthers(more) }, labels.MORE);
+    const copy = view.form?.url ? copyButton("Copy the address", view.form.url) : view.copy && copyButton(labels.COPY_THE_TEXT, view.copy);
     const minor = [this.noteButton, copy, more].filter(Boolean);
     this.element = element(
       "article",
       { class: view.risky ? "card dangerous" : "card", "aria-label": view.title, oninput: () => this.#typing() },
       element("details", { ontoggle: () => this.guardInput() }, this.who, this.prompt),
       this.different,
-      view.risky && element("p", { class: "banner" }, "⚠ Risky"),
+      view.risky && element("div", { class: "stripes", role: "img", "aria-label": "Risky" }),
       this.title,
       view.reason && element("p", { class: "reason faint" }, view.reason),
       view.risks.length && element("ul", { class: "risks", "aria-label": "Risks" }, view.risks.map((risk) => element("li", {}, `⚠ ${risk}`))),
@@ -122,7 +122,7 @@ export class Card {
     clearTimeout(this.#wakeTimer);
     cancelAnimationFrame(this.#frame);
     this.#acceptsAt = Infinity;
-    if (this.#isReplacement) setText(this.different, "A different request: not listening yet");
+    if (this.#isReplacement) setText(this.different, labels.PRESSES_IGNORED);
     this.#showButtons();
     this.checkEndInView();
     if (!isLive() || this.isSent) return;
@@ -131,7 +131,7 @@ export class Card {
     else if (this.#needsPause) secs = PAUSE_SECS;
     const wake = () => {
       this.#acceptsAt = performance.now();
-      if (this.#isReplacement) setText(this.different, "A different request: read it first");
+      if (this.#isReplacement) setText(this.different, labels.DIFFERENT_REQUEST);
       this.#isReplacement = this.#needsPause = false;
       this.#showButtons();
     };
@@ -148,7 +148,7 @@ export class Card {
     if (this.#isEndSeen || !this.evidence.isEndInView()) return;
     this.#isEndSeen = true;
     this.#showButtons();
-    // A press that was meant for "Show the rest" may be on its way.
+    // A press that was meant for Show the rest may be on its way.
     setTimeout(() => {
       this.#approvesAt = performance.now();
       this.#showButtons();
@@ -162,7 +162,7 @@ export class Card {
   #showButtons() {
     this.view.offers.forEach((offer, index) => {
       this.buttons[index].setAttribute("aria-disabled", this.#acceptsFrom(offer) === Infinity);
-      setText(this.buttons[index].firstChild, offer.approves && !this.#isEndSeen ? SHOW_THE_REST : offer.label);
+      setText(this.buttons[index].firstChild, offer.approves && !this.#isEndSeen ? labels.SHOW_THE_REST : offer.label);
     });
   }
 
@@ -232,7 +232,7 @@ export class Card {
 
   #modes() {
     this.modes = this.view.modes.map(({ label, effect }) => option("radio", "mode", { label, description: effect }));
-    const legend = element("legend", { class: "small" }, "Once approved, go on in this mode:");
+    const legend = element("legend", { class: "small" }, labels.CHOOSE_MODE);
     return element("fieldset", {}, legend, this.modes);
   }
 
@@ -285,7 +285,7 @@ export class Card {
     this.#followsReceipt = false;
     this.#setSent(true);
     setText(this.problem, "");
-    setText(this.receipt, "Sending…");
+    setText(this.receipt, labels.SENDING);
     const draft = { ...this.#draft(), values: this.form?.values ?? {} };
     const tap = { item: this.view.id, key: offer.key, label: offer.label, draft, version: nextVersion(), expires: tapExpiry() };
     try {

@@ -6,6 +6,7 @@ import { composers } from "./composer.js";
 import { call } from "./connection.js";
 import { element, toast } from "./dom.js";
 import { Evidence } from "./evidence.js";
+import * as labels from "./labels.js";
 
 const LOAD_MS = 120_000;
 
@@ -21,7 +22,7 @@ export class Changes {
     const { all, ...turn } = place, isAll = all !== undefined;
     const scope = (label, to, isOn) => element("button", { "aria-pressed": String(isOn), onclick: () => redirect(to) }, label);
     const refresh = element("button", { class: "quiet", onclick: () => this.#load() }, "Refresh");
-    const scopes = [scope("This turn", turn, !isAll), scope("Whole session", { ...turn, all: "" }, isAll)];
+    const scopes = [scope(labels.THIS_TURN, turn, !isAll), scope(labels.WHOLE_SESSION, { ...turn, all: "" }, isAll)];
     this.element = element("div", { class: "changes" }, element("div", { class: "scopes" }, scopes, refresh), this.#result);
     this.#load();
   }
@@ -41,7 +42,7 @@ export class Changes {
   async #load() {
     const { session, review = "", all } = this.#place, number = ++this.#loads;
     this.close();
-    this.#result.replaceChildren(element("p", { class: "faint", role: "status" }, "Comparing the files…"));
+    this.#result.replaceChildren(element("p", { class: "faint", role: "status" }, labels.COMPARING));
     const parts = await call("changes", { session, item: review, whole_session: all !== undefined }, LOAD_MS).then(
       (changes) => number === this.#loads && this.#draw(changes),
       (error) => [element("p", { class: "problem", role: "alert" }, error.message), review && this.#latestTurnButton()],

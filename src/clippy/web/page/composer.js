@@ -4,6 +4,7 @@ import { IN_DOUBT, REPLY_MS } from "./actions.js";
 import { callOnce, isLive } from "./connection.js";
 import { element, setText, toast } from "./dom.js";
 import { bind, forget, nextVersion, save } from "./drafts.js";
+import * as labels from "./labels.js";
 
 const MIN_ROWS = 3, MAX_ROWS = 10;
 export const composers = new Map(); // by session id
@@ -15,9 +16,9 @@ class Composer {
   constructor(id) {
     this.id = id;
     this.key = `chat:${id}`;
-    this.box = element("textarea", { placeholder: "Its next prompt", autocomplete: "off", oninput: () => this.#save() });
+    this.box = element("textarea", { placeholder: labels.PROMPT_HINT, autocomplete: "off", oninput: () => this.#save() });
     bind(this.key, ({ note }) => this.#setText(note));
-    this.send = element("button", { class: "primary", onclick: () => this.#send() }, "Send");
+    this.send = element("button", { class: "primary", onclick: () => this.#send() }, labels.SEND);
     this.receipt = element("p", { class: "receipt small", role: "status" });
     this.problem = element("p", { class: "problem", role: "alert" });
     this.element = element("div", { class: "composer" }, this.box, this.send, this.receipt, this.problem);
@@ -33,7 +34,7 @@ class Composer {
   }
 
   show(session) {
-    this.box.setAttribute("aria-label", `Message to ${session.name}`);
+    this.box.setAttribute("aria-label", `Prompt for ${session.name}`);
     this.element.hidden = !session.takes_prompts;
     this.#receipt = session.receipt;
     this.showLive();
@@ -64,7 +65,7 @@ class Composer {
       this.showLive();
     };
     setText(this.problem, "");
-    showProgress("Sending…");
+    showProgress(labels.SENDING);
     try {
       const prompt = { session: this.id, text: this.box.value, version: nextVersion() };
       await callOnce("send", prompt, () => showProgress(IN_DOUBT), REPLY_MS);

@@ -2,6 +2,7 @@
 
 import { call } from "./connection.js";
 import { element, fromNode, toast } from "./dom.js";
+import * as labels from "./labels.js";
 
 const COLUMN_NAME_CHARS = 30;
 const LAID_OUT_CHUNKS = 3; // in a diff with more, the browser lays out only those near the screen
@@ -25,7 +26,7 @@ export class Evidence {
     this.#onchange = onchange;
     this.#shown = this.#made.body = draw(view.body);
     this.element = element("div", { class: "evidence", onclick: (event) => this.#tap(event) }, this.#shown, this.#end);
-    for (const [name, label] of [["changes", "What changed"], ["raw", "Raw"]]) {
+    for (const [name, label] of [["changes", labels.WHAT_CHANGED], ["raw", labels.RAW]]) {
       const onclick = () => {
         this.#show(this.#name === name ? "body" : name);
         onchange();

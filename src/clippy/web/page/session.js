@@ -9,11 +9,12 @@ import { Conversation } from "./conversation.js";
 import { element, setChildren, setText, whenChanged } from "./dom.js";
 import { keepText } from "./drafts.js";
 import { waiting } from "./inbox.js";
+import * as labels from "./labels.js";
 import { RowSummary, board } from "./rows.js";
 import { Timeline } from "./timeline.js";
 import { bar } from "./usage.js";
 
-const VIEWS = { "": "Overview", conversation: "Conversation", changes: "Changes" };
+const VIEWS = { "": "Overview", conversation: labels.CONVERSATION, changes: "Changes" };
 const root = document.getElementById("session");
 let screen = null;
 
@@ -32,15 +33,15 @@ class SessionScreen {
   #context = element("div", { class: "gauge" });
   #prompt = element("p", { class: "small" });
   #whyNot = element("div");
-  #resumePrompt = element("textarea", { "aria-label": "The prompt to resume with", placeholder: "Its next prompt", rows: 3, autocomplete: "off" });
+  #resumePrompt = element("textarea", { "aria-label": "The prompt to resume with", placeholder: labels.PROMPT_HINT, rows: 3, autocomplete: "off" });
   #stop; #resume; #tabs;
 
   constructor(id) {
     this.id = id;
-    this.#stop = new Action({ label: "Stop", busy: "Stopping it…", route: "stop", kind: "stop", request: () => ({ session: id, expires: tapExpiry() }) });
+    this.#stop = new Action({ label: labels.STOP, busy: "Stopping it…", route: "stop", kind: "stop", request: () => ({ session: id, expires: tapExpiry() }) });
     const request = () => ({ session: id, text: this.#resumePrompt.value });
     const clearPrompt = keepText(`drive:${id}`, this.#resumePrompt);
-    this.#resume = new Action({ label: "Resume", busy: "Starting it…", route: "resume", kind: "primary", request, done: ({ text }) => text && clearPrompt(text) });
+    this.#resume = new Action({ label: labels.RESUME, busy: "Starting it…", route: "resume", kind: "primary", request, done: ({ text }) => text && clearPrompt(text) });
     const tab = ([view, label]) => element("button", { "data-view": view, onclick: () => go({ session: id, ...(view && { view }) }) }, label);
     this.#tabs = element("div", { class: "tabs" }, Object.entries(VIEWS).map(tab));
     this.bar = element("div", { class: "bar" }, this.#back, this.#name, this.#stop.element);

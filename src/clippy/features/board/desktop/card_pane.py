@@ -4,8 +4,8 @@ import copy
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
 from shiboken6 import isValid
 
@@ -15,11 +15,11 @@ from clippy.describe.review import is_same_card
 from clippy.describe.sessions import countdown
 from clippy.desktop.cards.card import ItemCard
 from clippy.desktop.cards.footer import Footer
-from clippy.desktop.cards.outline import BAND, paint_stripes
+from clippy.desktop.cards.outline import BAND, outline, paint_stripes
 from clippy.desktop.cards.sender import AnswerSender
 from clippy.desktop.cards.widgets import TEXT_BOXES, Button, key_name
 from clippy.desktop.connection import DaemonConnection
-from clippy.desktop.theme import CARD_PADDING, CARD_WIDTH, GAP, RADIUS, URGENT, Theme
+from clippy.desktop.theme import CARD_PADDING, CARD_WIDTH, GAP, SHADOW, URGENT, Theme
 from clippy.model import ClippyError
 from clippy.model.drafts import ITEM, Draft
 from clippy.model.snapshot import Item, Snapshot
@@ -226,17 +226,17 @@ class CardPane(QWidget):
     def paintEvent(self, _: QPaintEvent) -> None:
         if not self.card:
             return
-        outline = QPainterPath()
-        outline.addRoundedRect(QRectF(self._box).adjusted(EDGE, EDGE, -EDGE, -EDGE), RADIUS, RADIUS)
+        margin = SHADOW - EDGE  # `outline` leaves room for a shadow, and this card has none
+        shape = outline(self._box.adjusted(-margin, -margin, margin, margin), None, is_risky=self.card.is_risky)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillPath(outline, QColor(self._theme.paper))
+            painter.fillPath(shape, QColor(self._theme.paper))
             if self.card.is_risky:
-                painter.setClipPath(outline)
+                painter.setClipPath(shape)
                 paint_stripes(painter, QRect(0, self._box.top() + EDGE, self.width(), BAND))
                 painter.setClipping(False)
             edge = QColor(URGENT if self.card.is_risky else self.card.colour)
-            painter.strokePath(outline, QPen(edge, 4 if self._has_focus() else 2))  # thick while keys come here
+            painter.strokePath(shape, QPen(edge, 4 if self._has_focus() else 2))  # thick while keys come here
         if self._unpainted_guard_secs:
             self._guard.start(round(1000 * self._unpainted_guard_secs))
             self._unpainted_guard_secs = 0

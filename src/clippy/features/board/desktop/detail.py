@@ -10,12 +10,9 @@ from shiboken6 import isValid
 
 from clippy.client.board import resume
 from clippy.client.drives import DriveClient
+from clippy.describe import keys, labels
 from clippy.describe.board_list import (
-    CONVERSATION,
-    GO,
     NO_PROMPTS,
-    RESUME,
-    STOP,
     has_history,
     has_terminal,
     short_name,
@@ -23,7 +20,6 @@ from clippy.describe.board_list import (
 )
 from clippy.describe.board_rows import BoardRow
 from clippy.describe.comments import with_comment
-from clippy.describe.review import THIS_TURN
 from clippy.describe.sessions import name_and_who
 from clippy.describe.text import one_line
 from clippy.desktop.cards.widgets import Button, Kind, with_ctrl
@@ -57,20 +53,20 @@ class SessionDetail(QWidget):
         self._outcomes: dict[str, tuple[str, bool]] = {}  # by session: what its last action said, and if it failed
         self._title, self._who = Label(font(16, bold=True), theme.ink), Label(font(12), theme.faint)
         self._status = Label(font(12), theme.faint)
-        self.stop = self._button(STOP, Kind.PLAIN_SMALL, self._stop, "K")
-        self.go = self._button(GO, Kind.PLAIN_SMALL, self._go, "O")
-        self._resume = self._button(RESUME, Kind.PRIMARY, self._resume_session, "O")
-        self._send_button = self._button("Send", Kind.PRIMARY, self._send)
+        self.stop = self._button(labels.STOP, Kind.PLAIN_SMALL, self._stop, keys.STOP.letter)
+        self.go = self._button(labels.GO_TO_TERMINAL, Kind.PLAIN_SMALL, self._go, keys.GO_TO.letter)
+        self._resume = self._button(labels.RESUME, Kind.PRIMARY, self._resume_session, keys.GO_TO.letter)
+        self._send_button = self._button(labels.SEND, Kind.PRIMARY, self._send)
         self._send_button.setFixedWidth(84)
         self.conversation = ConversationView(connection, theme, PAPERCLIP_COLOUR)
-        self.tabs = ChangeTabs(self.conversation, CONVERSATION, connection, theme, PAPERCLIP_COLOUR)
+        self.tabs = ChangeTabs(self.conversation, labels.CONVERSATION, connection, theme, PAPERCLIP_COLOUR)
         self.card_pane = CardPane(connection, theme, lambda error: self._report(self._session_id, error))
-        self.composer = Composer(f"Its next prompt ({with_ctrl('P')})")
+        self.composer = Composer(f"{labels.PROMPT_HINT} ({with_ctrl(keys.PROMPT.letter)})")
         self._lay_out()
         self.composer.textChanged.connect(self._save_draft)
         self.composer.submitted.connect(self._send)
         self.tabs.commented.connect(self._comment)
-        self.card_pane.changes_wanted.connect(partial(self.tabs.choose, THIS_TURN))
+        self.card_pane.changes_wanted.connect(partial(self.tabs.choose, labels.THIS_TURN))
         self.card_pane.left.connect(self.left)
         prompts.finished.connect(self._finish_sending)
 
@@ -115,7 +111,7 @@ class SessionDetail(QWidget):
             if row and has_history(row):
                 self.conversation.restyle(self._theme, row.session.colour)
                 self.conversation.follow(self._session_id)
-            self.tabs.choose(self.tabs.current if row and has_history(row) else CONVERSATION)
+            self.tabs.choose(self.tabs.current if row and has_history(row) else labels.CONVERSATION)
         self._refresh()
 
     def load_draft(self) -> None:
@@ -149,7 +145,7 @@ class SessionDetail(QWidget):
         self._who.show_text(name_and_who(session))
         self.stop.setVisible(session.can_stop)
         self.go.setVisible(has_terminal(row))
-        self.go.set_label("Open its window" if session.driven else GO)
+        self.go.set_label(labels.go_to(driven=session.driven))
         self._resume.setVisible(bool(row.ended and not row.ended.why_not_resumable))
         # The box stays while it is in use, so that the rest of a sentence goes nowhere else.
         self.composer.setVisible(takes_prompts or self.composer.hasFocus() or bool(self.composer.toPlainText()))
@@ -158,7 +154,7 @@ class SessionDetail(QWidget):
         self._send_button.set_dimmed(is_sending)
         text, has_failed = self._outcomes.get(session.id, ("", False))
         if is_sending:
-            text = "Sending…"
+            text = labels.SENDING
         elif row.ended and not text:
             text = row.ended.why_not_resumable or f"In a shell: {row.ended.resume_command}"
         elif not text and not session.ended:

@@ -2,6 +2,7 @@ import time
 
 from PySide6.QtCore import QTimer
 
+from clippy.describe import keys
 from clippy.describe.board_list import other_waits, waits_line
 from clippy.desktop.cards.widgets import Button, Kind, with_ctrl
 from clippy.desktop.theme import Theme
@@ -12,7 +13,7 @@ class WaitsButton(Button):
     """Names the next session that waits, and counts its hold down. It keeps its room when hidden, so no row moves."""
 
     def __init__(self, theme: Theme) -> None:
-        super().__init__("", Kind.WARNING, theme, theme.warning, keys=with_ctrl("F"))
+        super().__init__("", Kind.WARNING, theme, theme.warning, keys=with_ctrl(keys.NEXT_WAITING.letter))
         self._snapshot, self._received_at, self._selected = Snapshot(), 0.0, ""
         self._next_second = QTimer(self, singleShot=True, interval=500)
         self._next_second.timeout.connect(self._refresh)

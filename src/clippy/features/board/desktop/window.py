@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QStackedLayout, QVBoxLayou
 from shiboken6 import isValid
 
 from clippy.client.board import REFRESH_SECS, board_figures
+from clippy.describe import keys
 from clippy.describe.board_list import FILTER_HINT, HEADING, BoardList, forecasts, headline
 from clippy.desktop.cards.widgets import Text, key_name, with_ctrl
 from clippy.desktop.menu_actions import MenuActions
@@ -80,6 +81,7 @@ class BoardWindow(QWidget):
         self._costs = CostStrip(theme)
         self.detail = SessionDetail(self._connection, self._prompts, theme, self._cards.setup.show_error)
         self.detail.left.connect(self.filter.setFocus)
+        self.detail.composer.installEventFilter(self)  # a text box would take Ctrl+K and Ctrl+E for editing
         self.detail.card_pane.reader_wanted.connect(self._open_reader)
         self._empty = Text("", font(14), theme.faint)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -107,8 +109,7 @@ class BoardWindow(QWidget):
         grid.addLayout(self._right, 1, 1)
         self._right.addWidget(self._empty)
         self._right.addWidget(self.detail)
-        keys = {"P": "prompt", "N": "next view", "E": "ended today"}
-        chords = [f"{with_ctrl(letter)} {what}" for letter, what in keys.items()]
+        chords = [f"{with_ctrl(key.letter)} {key.action}" for key in (keys.PROMPT, keys.NEXT_VIEW, keys.ENDED_TODAY)]
         hints = "   ·   ".join(["↑↓ select", "Enter answer", *chords, "Esc back"])
         grid.addWidget(Label(font(11), self._theme.faint, hints), 2, 0, 1, 2)
         grid.setRowStretch(1, 1)
@@ -231,11 +232,21 @@ class BoardWindow(QWidget):
     def _handle_key(self, event: QKeyEvent) -> bool:
         key, detail = key_name(event), self.detail
         steps = {"up": -1, "down": 1, "pgup": -PAGE_ROWS, "pgdown": PAGE_ROWS}
-        actions: dict[str, Callable[[], object]] = {"esc": self._go_back, "ctrl+w": self.close, "ctrl+e": self._fold}
-        actions["ctrl+f"] = self._go_to_wait
+        actions: dict[str, Callable[[], object]] = {
+            "esc": self._go_back,
+            "ctrl+w": self.close,
+            keys.ENDED_TODAY.on_desktop: self._fold,
+            keys.NEXT_WAITING.on_desktop: self._go_to_wait,
+        }
         if self.board.row:
-            actions |= {"ctrl+p": detail.write_prompt, "ctrl+n": self._next_view}
-            actions |= {"ctrl+o": detail.go_or_resume, "ctrl+k": detail.stop.click}
+            actions |= {
+                keys.PROMPT.on_desktop: detail.write_prompt,
+                keys.NEXT_VIEW.on_desktop: self._next_view,
+                keys.GO_TO.on_desktop: detail.go_or_resume,
+                keys.STOP.on_desktop: detail.stop.click,
+            }
+            if detail.tabs.isAncestorOf(self.focusWidget() or self):
+                actions[keys.CHANGES.on_desktop] = self._next_view
         if self.focusWidget() is self.filter:
             actions |= {"return": self._enter, "enter": self._enter}
             if key in steps:

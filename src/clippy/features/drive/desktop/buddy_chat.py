@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from shiboken6 import isValid
 
 from clippy.client.drives import DriveClient
+from clippy.describe import labels
 from clippy.desktop.cards.balloon_content import BalloonContent
 from clippy.desktop.cards.widgets import Button, Kind, Text, raw_switch
 from clippy.desktop.composer import Composer
@@ -55,7 +56,6 @@ class BuddyChatView:
         box = Composer("What is everyone doing?")
         send = partial(self._send, character)
         view.setFixedHeight(HEIGHT)
-        view.setAccessibleName("Conversation")
         box.setAccessibleName("Message")
         box.setPlainText(self.draft.note)
         box.textChanged.connect(lambda: self._save(box.toPlainText()))
@@ -69,7 +69,7 @@ class BuddyChatView:
         content.text_box = box
         self._shown = content, view, box
         view.update_rows(self._rows)
-        return content.button("Send", Kind.PRIMARY, send)
+        return content.button(labels.SEND, Kind.PRIMARY, send)
 
     def _send(self, character: str) -> None:
         if self._waiting:

@@ -20,8 +20,9 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from clippy.client.drives import DriveClient
+from clippy.describe import keys, labels
 from clippy.describe.text import one_line
-from clippy.desktop.cards.widgets import Button, Kind, Text, elided, raw_switch
+from clippy.desktop.cards.widgets import Button, Kind, Text, elided, raw_switch, with_ctrl
 from clippy.desktop.composer import Composer
 from clippy.desktop.geometry import leave_room_for_cards
 from clippy.desktop.menu_actions import MenuActions
@@ -47,7 +48,6 @@ class DriveWindow(QWidget):
         self.theme = theme_for(self.snapshot.settings)
         self.view = ConversationView(menu_actions.connection, self.theme, drive.colour)
         self.view.empty_text = "What shall we do?"
-        self.view.setAccessibleName("Transcript")
         self.composer = Composer()
         self._error_text = ""
         self._deleting = self._in_view = False
@@ -69,7 +69,8 @@ class DriveWindow(QWidget):
         self.composer.textChanged.connect(lambda: self._drafts.set_note(self._draft_key, self.composer.toPlainText()))
         self.composer.submitted.connect(self._send)
         QShortcut(QKeySequence("Ctrl+W"), self, self.close)
-        QShortcut(QKeySequence("Ctrl+."), self, self._stop_turn)
+        QShortcut(QKeySequence(keys.STOP.label), self, self._stop_turn)
+        QShortcut(QKeySequence("Ctrl+."), self, self._stop_turn)  # the key of release 0.1
         self.view.updated.connect(self._apply_update)
         self.view.ended.connect(self._on_stream_ended)
         menu_actions.connection.snapshot.connect(self._show_snapshot)
@@ -126,8 +127,8 @@ class DriveWindow(QWidget):
         self._problem = Text("", font(12, bold=True), theme.danger, MIN_SIZE[0] - 2 * PADDING)
         self._receipt = Text("", font(12), theme.faint, MIN_SIZE[0] - 2 * PADDING)
         self._plan = self._button("Plan first", Kind.CHIP, self._switch_planning)
-        self._stop = self._button("Stop", Kind.PLAIN, self._stop_turn)
-        send = self._button("Send", Kind.PRIMARY, self._send)
+        self._stop = self._button(labels.STOP, Kind.PLAIN, self._stop_turn, with_ctrl(keys.STOP.letter))
+        send = self._button(labels.SEND, Kind.PRIMARY, self._send)
         buttons = QHBoxLayout()
         raw = raw_switch(theme, self.drive.colour)
         raw.setChecked(self.view.is_raw)
@@ -135,9 +136,9 @@ class DriveWindow(QWidget):
         buttons.addWidget(self._plan)
         buttons.addWidget(raw)
         buttons.addWidget(Text("Shift+Enter for a new line", font(12), theme.faint), 1)
-        for button in (self._stop, send):
-            button.setFixedWidth(92)
-            buttons.addWidget(button)
+        send.setFixedWidth(92)
+        buttons.addWidget(self._stop)
+        buttons.addWidget(send)
         self._foot = QWidget()
         foot = QVBoxLayout(self._foot)
         foot.setContentsMargins(PADDING, 12, PADDING, 12)
@@ -164,8 +165,8 @@ class DriveWindow(QWidget):
             self.setTabOrder(before, after)
         self._refresh()
 
-    def _button(self, label: str, kind: Kind, action: Callable[[], object]) -> Button:
-        made = Button(label, kind, self.theme, self.drive.colour)
+    def _button(self, label: str, kind: Kind, action: Callable[[], object], shortcut: str = "") -> Button:
+        made = Button(label, kind, self.theme, self.drive.colour, keys=shortcut)
         made.clicked.connect(lambda: action())
         return made
 
