@@ -48,6 +48,22 @@ def test_a_card_that_cannot_be_made_leaves_a_notice_with_the_command(home):
     assert home.items() == ()
 
 
+def test_the_notice_for_a_plugins_failed_card_names_its_project_and_ends_with_its_prompt(home):
+    home.start_daemon(patch="import clippy.agents.opencode.listener as listener; listener.describe = None")
+    home.tell(captured("request", "opencode"), agent="opencode")
+    assert home.item("notice").card.detail.startswith('shell {\n  "command": "touch first')
+    assert home.session().project == "my-app"
+    home.tell(captured("closed", "opencode"), agent="opencode")
+    assert home.items() == ()
+
+
+def test_a_notification_of_a_prompt_that_cannot_be_handled_still_leaves_a_notice(home):
+    home.start_daemon(patch="import clippy.agents.gemini.listener as listener; listener.notice_of = None")
+    home.tell(captured("notification-shell", "gemini"), agent="gemini")
+    assert "touch m_none" in home.item("notice").card.detail
+    assert home.session().state == "waiting"
+
+
 def test_an_allow_for_an_agent_that_has_just_died_is_too_late(home, daemon):
     (payload := home.root / "request.json").write_text(json.dumps(bash("make")))
     hook = shlex.quote(hook_command(home.paths, "claude", "PermissionRequest"))

@@ -12,6 +12,7 @@ from clippy.model.actions import McpCall, ToolCall
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 T = TypeVar("T")
 NO_REASON = "The user denied this in Clippy."
+PROMPT_NOTIFICATIONS = ("permission_prompt", "elicitation_dialog", "ToolPermission")
 
 
 def lenient(raw: Mapping[str, Any], shape: type[Shape]) -> Shape:
@@ -32,6 +33,11 @@ def fitting(raw: object, shape: type[T]) -> T | None:
 
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
+
+
+def announces_prompt(event: str, payload: Mapping[str, Any]) -> bool:
+    """Whether a hook of any agent says that the agent now waits for its user."""
+    return event in ("PermissionRequest", "Elicitation") or payload.get("notification_type") in PROMPT_NOTIFICATIONS
 
 
 def other_tool(name: str, arguments: object) -> McpCall | ToolCall:
