@@ -53,6 +53,12 @@ def prompts(home):
     return [each["params"]["prompt"][0]["text"] for each in received(home) if each.get("method") == "session/prompt"]
 
 
+def test_an_agent_whose_name_cannot_name_a_file_gets_its_first_prompt(home, daemon):
+    script(home, [say("Hello."), END], name='"My agent 1.2"')
+    driven = Driven(home, "my agent 1.2", "Go")
+    assert driven.answer("review", Dismiss()).detail == "Hello."
+
+
 def test_a_captured_session_with_a_command_a_question_and_a_plan(home, daemon):
     opened, *messages = captured("kimi", home.project)
     end = next(index for index, each in enumerate(messages) if "result" in each) + 1

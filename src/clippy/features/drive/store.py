@@ -92,10 +92,10 @@ class DriveStore:
             self._file(drive_id, suffix).unlink(missing_ok=True)
 
     def is_first(self, what: str) -> bool:
-        """Return True only for the first call with this name, even across restarts."""
+        """Return True only for the first call with this name, even across restarts. The name may be any text."""
         self._make_folder()
         with suppress(FileExistsError):
-            self._file(what, "seen").touch(0o600, exist_ok=False)
+            self._file(re.sub(r"[^\w-]", "-", what)[:100], "seen").touch(0o600, exist_ok=False)
             return True
         return False
 
