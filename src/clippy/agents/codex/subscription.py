@@ -176,7 +176,7 @@ class ThreadSubscription:
         self, server: RpcClient, request_id: object, call: ToolUse, prompt: ServerRequest, decision: Decision
     ) -> None:
         if (result := prompt.result(decision)) is None:
-            self.host.report(self.sender, events.DialogOpened(IN_TERMINAL, prompt.card.detail, call))
+            self.host.report(self.sender, events.DialogOpened(IN_TERMINAL, prompt.card.detail, call, verbatim=True))
             return
         match decision:
             case Deny(reason, stop=True):  # stopping throws away whatever was added during the turn
@@ -197,6 +197,8 @@ class ThreadSubscription:
         for each in self._open.values():
             self.host.report(self.sender, events.DialogClosed(each.call))
             detail = each.prompt.card.detail if each.prompt else UNKNOWN_PROMPT
-            self.host.report(self.sender, events.DialogOpened(IN_TERMINAL, detail, each.call))
+            self.host.report(
+                self.sender, events.DialogOpened(IN_TERMINAL, detail, each.call, verbatim=bool(each.prompt))
+            )
         for call in self._expected:
             self.host.report(self.sender, events.DialogOpened(IN_TERMINAL, UNKNOWN_PROMPT, call))
