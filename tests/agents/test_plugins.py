@@ -65,6 +65,13 @@ def test_copilot_gets_the_extension_only_with_its_experimental_setting(paths):
     assert [finding.level for finding in installer.switched_off()] == [Severity.BROKEN]
 
 
+def test_the_doctor_names_copilots_settings_if_they_cannot_be_read(paths):
+    installer = AGENTS["copilot"].installer(paths)
+    installer.folder.mkdir()
+    (installer.folder / "settings.json").write_text('{"experimental": true')
+    assert any("settings.json cannot be read" in finding.message for finding in installer.traps(None))
+
+
 def test_copilots_hook_prints_nothing_and_succeeds_without_its_script(paths):
     command = AGENTS["copilot"].installer(paths).command("preToolUse")
     done = subprocess.run(["sh", "-c", command], input=b'{"sessionId":"s1"}', capture_output=True)

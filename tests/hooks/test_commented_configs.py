@@ -26,6 +26,7 @@ TOML = [
     "# mine\nmodel = 'a'",
     "\ufeff# mine\r\n[providers.a]\r\nkey = 'b' # mine\r\n",
     '[[hooks]] # mine\nevent = "Stop"\ncommand = """\nx"""\n\n# mine\n',
+    '[[hooks]]\nevent = "Stop"\ncommand = "mine"',
     "hooks = [] # mine\n[a]\nb = 1\n",
     'hooks = [{event = "Stop", command = "mine"}]\n',
 ]

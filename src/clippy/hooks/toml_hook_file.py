@@ -19,8 +19,8 @@ from clippy.model import ClippyError
 from clippy.store.paths import Paths
 
 Table = dict[str, Any]
-# A table and its keys, with the line break that `_with` puts before it.
-_TABLE = re.compile(r"(\r?\n)?(?<![^\n\ufeff])[ \t]*\[\[hooks\]\].*\n(?:[ \t]*\w+[ \t]*=.*(?:\n|\Z))+")
+# A table and its keys.
+_TABLE = re.compile(r"(?<![^\n\ufeff])[ \t]*\[\[hooks\]\].*\n(?:[ \t]*\w+[ \t]*=.*(?:\n|\Z))+")
 
 
 @dataclass(frozen=True)
@@ -102,13 +102,18 @@ class TomlHookFile:
         )
 
     def _without_ours(self, text: str) -> str:
-        for found in reversed(list(_TABLE.finditer(text))):
-            with suppress(ValueError):  # it has a value of several lines, which ours never have
-                if any(map(self._form, _tables(found[0]))):
-                    before, after = text[: found.start()], text[found.end() :]
-                    would_join_lines = before[-1:] not in "\n" and after[:1] not in "\r\n"
-                    text = before + (found[1] or "" if would_join_lines else "") + after
+        """Each table goes with the line break that `_with` has put before it."""
+        while found := next(filter(self._is_ours, reversed(list(_TABLE.finditer(text)))), None):
+            before, after = text[: found.start()], text[found.end() :]
+            shorter = re.sub(r"\r?\n\Z", "", before)
+            would_join_lines = shorter[-1:] not in "\n" and after[:1] not in "\r\n"
+            text = (before if would_join_lines else shorter) + after
         return text
+
+    def _is_ours(self, table: re.Match[str]) -> bool:
+        with suppress(ValueError):  # it has a value of several lines, which ours never have
+            return any(map(self._form, _tables(table[0])))
+        return False
 
     def _edited_inline(self, text: str, new: list[Table]) -> str:
         """For `hooks = [...]`, beside which TOML allows no `[[hooks]]` table."""

@@ -30,6 +30,8 @@ EVENTS = (
 )
 # The daemon knows a session by `session_id`. The first match is the payload's own key, which comes before any argument.
 RENAME = """LC_ALL=C sed 's/"sessionId":/"session_id":/' 2>/dev/null | """
+SETTINGS_FILES = ("settings.json", "config.json")  # older versions keep the user's settings in the second
+FIX_JSON = "Make it a valid JSON object, in UTF-8."
 WATCHES_ONLY = "Copilot's requests show as notices, and are answered in its terminal"
 OPT_IN = "To answer from cards, type `/experimental on` in Copilot, then run `clippy hooks install --agent copilot`."
 APPROVAL = "Copilot asks at launch whether the extension “clippy” may handle permission requests"
@@ -85,9 +87,14 @@ class CopilotInstaller(PluginInstaller):
         return [Finding(Severity.BROKEN, "settings", "disableAllHooks is on in Copilot's settings", "Remove it.")]
 
     def traps(self, version: Version | None) -> list[Finding]:
-        if self._is_on("experimental") and "extension" in self.entries():
-            return [Finding(Severity.NOTE, "extension", APPROVAL, APPROVAL_CURE)]
-        return [Finding(Severity.NOTE, "extension", WATCHES_ONLY, OPT_IN)]
+        can_answer = self._is_on("experimental") and "extension" in self.entries()
+        message, cure = (APPROVAL, APPROVAL_CURE) if can_answer else (WATCHES_ONLY, OPT_IN)
+        unreadable = [
+            Finding(Severity.NOTE, "settings", f"Copilot's {name} cannot be read, so it may switch hooks off", FIX_JSON)
+            for name in SETTINGS_FILES
+            if self._settings_in(name) is None
+        ]
+        return [*unreadable, Finding(Severity.NOTE, "extension", message, cure)]
 
     def round_trip(self, probe: str) -> bool:
         """`hook.sh` prints a reply only for an event of this name, which Copilot itself is never given."""
@@ -95,10 +102,12 @@ class CopilotInstaller(PluginInstaller):
         return run_hook(self.paths, NAME, "", {PROBE: probe}, None, command=command) == {PROBE: probe}
 
     def _is_on(self, setting: str) -> bool:
-        """Older versions keep the user's settings in config.json."""
-        for name in ("settings.json", "config.json"):
-            with suppress(pyjson5.Json5Exception, ValueError):
-                settings = pyjson5.decode((read_if_present(self.folder / name) or b"{}").decode("utf-8-sig"))
-                if isinstance(settings, dict) and setting in settings:
-                    return settings[setting] is True
-        return False
+        tables = filter(None, map(self._settings_in, SETTINGS_FILES))
+        return next((table[setting] is True for table in tables if setting in table), False)
+
+    def _settings_in(self, name: str) -> dict[str, object] | None:
+        """None if the file is not a JSON object. A missing or empty file has no settings."""
+        with suppress(pyjson5.Json5Exception, ValueError):
+            settings = pyjson5.decode((read_if_present(self.folder / name) or b"{}").decode("utf-8-sig"))
+            return settings if isinstance(settings, dict) else None
+        return None
