@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from clippy.model import Frozen
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 
 Coordinate = Annotated[int, msgspec.Meta(ge=-1_000_000, le=1_000_000)]
 Positions = dict[str, tuple[Coordinate, Coordinate]]
@@ -20,7 +20,7 @@ class _File(Frozen, frozen=True):
 
 def load_positions(path: Path) -> Positions:
     with suppress(OSError, ValueError, RecursionError):  # the buddies then start in the default corner
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_File).spots
+        return read_json(path, _File).spots
     return {}
 
 

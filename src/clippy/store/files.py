@@ -1,11 +1,20 @@
-"""Atomic writes and file locks."""
+"""Reads and writes whole files, and locks them."""
 
 import fcntl
 import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    """Accepts the byte-order mark that some editors add. Raises OSError, ValueError or RecursionError."""
+    return msgspec.json.decode(path.read_text("utf-8-sig"), type=shape)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -7,7 +7,7 @@ import msgspec
 
 from clippy.model import Frozen
 from clippy.model.launches import RecentFolder
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 from clippy.store.paths import Paths
 
 MAX_RECENTS = 30
@@ -20,7 +20,7 @@ class _File(Frozen, frozen=True):
 
 def load_recents(paths: Paths) -> list[RecentFolder]:
     with suppress(OSError, ValueError, RecursionError):  # they are only suggestions
-        return msgspec.json.decode(paths.recents.read_text(encoding="utf-8-sig"), type=_File).recents
+        return read_json(paths.recents, _File).recents
     return []
 
 

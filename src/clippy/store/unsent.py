@@ -8,7 +8,7 @@ import msgspec
 
 from clippy.model import ClippyError, Frozen
 from clippy.model.drafts import Unsent
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 
 
 class _Saved(Frozen, frozen=True):
@@ -19,7 +19,7 @@ class _Saved(Frozen, frozen=True):
 def load_unsent(path: Path) -> Unsent:
     """A file that cannot be understood is set aside, so that the next save does not overwrite the user's text."""
     try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=_Saved).unsent
+        return read_json(path, _Saved).unsent
     except FileNotFoundError:
         return Unsent()
     except (OSError, ValueError, RecursionError) as error:

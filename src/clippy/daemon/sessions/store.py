@@ -15,6 +15,7 @@ from clippy.agents.registry import AGENTS
 from clippy.core.ended import SavedEnding
 from clippy.core.records import SavedSession
 from clippy.model import Frozen
+from clippy.store.files import read_json
 
 CLOCK_SLACK_SECS = 2  # a process's start time is only as exact as the boot time
 
@@ -48,7 +49,7 @@ class SessionStore:
         found = []
         for file in self.folder.glob("*"):
             with suppress(OSError):
-                saved = _decoded(file.read_bytes())
+                saved = _read(file)
                 if saved and (session := _restorable(saved)):
                     found.append((session, max(0, time.time() - saved.at)))
                     continue
@@ -59,9 +60,9 @@ class SessionStore:
         return sorted(found, key=lambda each: -each[1])
 
 
-def _decoded(content: bytes) -> _Saved | None:
+def _read(file: Path) -> _Saved | None:
     try:
-        saved = msgspec.json.decode(content, type=_Saved)
+        saved = read_json(file, _Saved)
     except (ValueError, RecursionError):
         return None
     return saved if saved.session.sender.agent in AGENTS or saved.session.sender.driven else None

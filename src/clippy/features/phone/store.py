@@ -6,7 +6,7 @@ import msgspec
 
 from clippy.model import ClippyError, Frozen
 from clippy.model.phone import Device
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 
 VERSION = 1
 
@@ -18,7 +18,7 @@ class _File(Frozen, frozen=True):
 
 def load_devices(path: Path) -> dict[str, Device]:
     try:
-        file = msgspec.json.decode(path.read_text("utf-8-sig"), type=_File)
+        file = read_json(path, _File)
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, RecursionError) as error:

@@ -10,7 +10,7 @@ from yarl import URL
 from clippy.daemon.log import log
 from clippy.model import ClippyError, Frozen
 from clippy.model.phone import PushSubscription
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 
 VERSION = 1
 MAX_ENDPOINT_CHARS = 4096
@@ -49,7 +49,7 @@ class Subscriptions:
         """A file that cannot be used is replaced at the next save, since each browser still has its subscription."""
         cure = "Open the page on each phone to get its notifications back."
         try:
-            file = msgspec.json.decode(self.path.read_text("utf-8-sig"), type=_File)
+            file = read_json(self.path, _File)
         except FileNotFoundError:
             return {}
         except (OSError, ValueError, RecursionError):

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from clippy.model import Frozen
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 from clippy.store.paths import Paths
 
 FOLDER_NAME = ".clippy-link"  # in the home folder on the host. It is in the hook commands, so it must never change
@@ -71,7 +71,7 @@ def stored_links(paths: Paths, problems: list[str] | None = None) -> list[Link]:
     for file in sorted(paths.links.glob("*/link.json")):
         with suppress(FileNotFoundError):
             try:
-                links.append(Link.of(paths, msgspec.json.decode(file.read_bytes(), type=LinkRecord)))
+                links.append(Link.of(paths, read_json(file, LinkRecord)))
             except (ValueError, RecursionError, PermissionError):
                 if problems is not None:
                     problems.append(f"{file} is damaged, or from another version of Clippy: connect that host again.")

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from clippy.model import Frozen
+from clippy.store.files import read_json
 
 # `remote-hook.sh` sends: pid.hook's pid, whether events were missed, $TMUX_PANE, $TMUX
 _HEADER = re.compile(r"((\d{1,9})\.\d{1,10}),([01]),(?:(%\d{1,9}),(/.{1,200}),\d+,\d+$)?")
@@ -45,7 +46,7 @@ class _Saved(Frozen, frozen=True):
 
 def load_places(file: Path) -> dict[str, RemotePlace]:
     with suppress(OSError, ValueError, RecursionError):  # the session's next hook says it all again
-        return msgspec.json.decode(file.read_bytes(), type=_Saved).sessions
+        return read_json(file, _Saved).sessions
     return {}
 
 
