@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from clippy.client import calls
+from clippy.client import control_socket
 from clippy.daemon.hooks.connection_limit import accept_connections
 from clippy.model.answers import Allow
 from clippy.store import login_shell
@@ -121,8 +121,8 @@ def test_a_refused_client_tries_again_only_while_a_daemon_has_the_lock(home, mon
         listener.bind(str(home.paths.control_socket))  # until it listens, it refuses as a full queue does on a Mac
         if has_lock:
             held.enter_context(try_lock(home.paths.daemon_lock))
-        monkeypatch.setattr(calls, "BUSY_SECS", 3600)
-        monkeypatch.setattr(calls.time, "sleep", lambda _: listener.listen())
+        monkeypatch.setattr(control_socket, "BUSY_SECS", 3600)
+        monkeypatch.setattr(control_socket.time, "sleep", lambda _: listener.listen())
         assert home.client.is_running() is has_lock
 
 

@@ -4,6 +4,7 @@ import os
 import sys
 
 from clippy.cli.arguments import parse, parser
+from clippy.errors import ClippyError
 
 # These commands skip the check for a daemon of another version: they do not use it, stop it, or check it themselves.
 ANY_BUILD = {
@@ -31,9 +32,6 @@ def main() -> None:
         complete(parser(typed_words()))
     arguments = parse(sys.argv[1:])
 
-    # Imported late, because `--help` and most completions need none of this.
-    from clippy.model import ClippyError
-
     command, run = arguments.pop("command"), arguments.pop("run")
     warned = False
     try:
@@ -46,7 +44,7 @@ def main() -> None:
     except BrokenPipeError:  # as in `clippy inbox | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ClippyError, OSError) as error:
-        from clippy.client.calls import VersionMismatch
+        from clippy.client.control_socket import VersionMismatch
         from clippy.tui.output import warn
 
         if not (warned and isinstance(error, VersionMismatch)):

@@ -3,8 +3,8 @@
 import sys
 from argparse import ArgumentParser
 
-from clippy.client.calls import OTHER_BUILD, Client
-from clippy.model import ClippyError
+from clippy.client.control_socket import OTHER_BUILD, ControlSocket
+from clippy.errors import ClippyError
 from clippy.store.paths import Paths
 from clippy.tui.output import confirm, is_interactive, warn
 
@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def restart() -> None:
+    from clippy.client.calls import Client
     from clippy.client.daemon_process import start_daemon, start_desktop, stop_everything
     from clippy.desktop.display import has_display
 
@@ -36,7 +37,7 @@ def check_build(*, may_ask: bool) -> bool:
 
     The command continues even without a restart, because most calls work across versions.
     """
-    if not Client(Paths.find()).is_another_build():
+    if not ControlSocket(Paths.find()).is_another_build():
         return False
     warn(OTHER_BUILD)
     if may_ask and is_interactive() and confirm(f"{COST} Restart it now?"):
@@ -50,12 +51,14 @@ def check_build_at_start() -> None:
     In a terminal it stops the old Clippy, and the caller starts the new one. When started from a menu, it asks on a
     card, starts the new Clippy in another process, and exits.
     """
-    client = Client(Paths.find())
-    if not client.is_another_build():
+    paths = Paths.find()
+    if not ControlSocket(paths).is_another_build():
         return
+    from clippy.client.calls import Client
     from clippy.client.daemon_process import start_desktop, stop_everything
     from clippy.desktop.display import NoDisplay, has_display, open_display
 
+    client = Client(paths)
     warn(OTHER_BUILD)
     if is_interactive():
         if confirm(f"{COST} Restart it now?"):

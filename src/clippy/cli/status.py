@@ -1,18 +1,15 @@
-"""`clippy status`: lists the sessions. Status bars run it often, so it must start quickly."""
+"""`clippy status`: lists the sessions. Status bars run it often, so the daemon writes the text."""
 
 from argparse import ArgumentParser
 from json import dumps
 
-from clippy.client.calls import Client
-from clippy.client.public_json import status_json
-from clippy.describe.sessions import PRESENTING_LINE, count_line, plain_activity, who
-from clippy.describe.text import one_line
-from clippy.model.snapshot import State
+from clippy.client.control_socket import ControlSocket, VersionMismatch
+from clippy.routes.status import STATUS, Status
 from clippy.store.paths import Paths
 from clippy.tui.argument_types import add_json_flag
 from clippy.tui.output import BOLD, DIM, GREEN, RED, YELLOW, styled
 
-STYLES = {State.WAITING: YELLOW, State.DONE: GREEN, State.FAILED: RED}
+STYLES = {"waiting": YELLOW, "done": GREEN, "failed": RED}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,16 +18,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def status(json: bool) -> None:
-    snapshot = Client(Paths.find()).snapshot()
+    reply = _fetch(Paths.find())
     if json:
-        print(dumps(status_json(snapshot)))
+        print(dumps(reply["json"]))
         return
-    for session in snapshot.live_sessions:
-        state = styled(f"{session.state:8}", STYLES.get(session.state, ""))
-        activity = plain_activity(session)
-        print(f"{one_line(session.id)[:8]:8}  {state} {styled(session.name, BOLD)} · {who(session)} · {activity}")
-        if session.prompt:
-            print(" " * 19 + styled(f"“{one_line(session.prompt, 100)}”", DIM))
-    print(count_line(snapshot))
-    if snapshot.presenting:
-        print(PRESENTING_LINE)
+    for session in reply["sessions"]:
+        state = styled(f"{session['state']:8}", STYLES.get(session["state"], ""))
+        print(f"{session['short_id']:8}  {state} {styled(session['name'], BOLD)} · {session['details']}")
+        if session["prompt"]:
+            print(" " * 19 + styled(f"“{session['prompt']}”", DIM))
+    print(*reply["summary"], sep="\n")
+
+
+def _fetch(paths: Paths) -> Status:
+    try:
+        return ControlSocket(paths).get(STATUS)
+    except VersionMismatch:  # a daemon of release 0.1 lacks the route, and may still be running after an upgrade
+        from clippy.client.calls import Client
+        from clippy.client.status import status_of
+
+        return status_of(Client(paths).snapshot())

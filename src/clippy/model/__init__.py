@@ -6,10 +6,8 @@ on a *card* and ends with an *answer*. Clients draw a *snapshot*: the *sessions*
 
 import msgspec
 
+from clippy.errors import ClippyError as ClippyError
+
 
 class Frozen(msgspec.Struct, frozen=True):
     pass
-
-
-class ClippyError(Exception):
-    """An error that the user can fix. Its text is one line that names the cause and the fix."""

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from clippy.model import ClippyError
+from clippy.errors import ClippyError
 
 MAX_SOCKET_PATH_BYTES = 103  # macOS's limit; Linux allows 107
 ENDED_SESSIONS = "ended-sessions.json"

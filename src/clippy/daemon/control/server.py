@@ -7,13 +7,14 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from clippy.client.deduplication import RepeatGuard
+from clippy.client.status import status_of
 from clippy.daemon.control.handlers import handle
 from clippy.daemon.engine import Engine
 from clippy.daemon.hooks.connection_limit import HANDLER_ARGS
 from clippy.daemon.hooks.decode import MAX_BYTES
 from clippy.model import ClippyError
 from clippy.model.findings import Finding
-from clippy.routes import process
+from clippy.routes import process, status
 from clippy.store.executable import build
 
 
@@ -26,7 +27,8 @@ class ControlServer:
         app = web.Application(middlewares=middlewares, client_max_size=MAX_BYTES, handler_args=HANDLER_ARGS)
         app.add_routes(
             [
-                handle(process.BUILD, lambda _: build()),
+                handle(status.BUILD, lambda _: build()),
+                handle(status.STATUS, lambda _: status_of(self.engine.snapshot())),
                 handle(process.QUIT, lambda _: self.engine.stop()),
                 handle(process.PORT, lambda _: self.port_finding),
                 *self.routes,
