@@ -170,6 +170,7 @@ def launch_time(home: Home, screen: Screen) -> None:
     for _ in range(LAUNCH_RUNS):
         clippy, took = launch(home, screen)
         times.append(took)
+        until(home.client.is_running)
         home.ok("quit")
         clippy.wait()
     print(f"{'Launch to the buddy on screen, median':44} {median(times):7.2f} ms   aim 500")

@@ -20,7 +20,6 @@ from typing import NamedTuple
 import psutil
 from Xlib.display import Display
 
-from clippy.agents.copilot.installer import RENAME
 from clippy.hooks.script import hook_command
 from scripts.bench import (
     AFTER_USE_MIB,
@@ -100,6 +99,20 @@ def in_turns(runs: int, *measures: Callable[[int], float]) -> list[float]:
 
 def launch_ms(side: Side, _: int) -> float:
     clippy, took = launch(*side)
+    until(side.home.client.is_running)
+    side.home.ok("quit")
+    clippy.wait()
+    return took
+
+
+def ready_ms(side: Side, _: int) -> float:
+    """The buddy waves before the daemon is ready, so this is timed too."""
+    began = time.perf_counter()
+    clippy = side.home.spawn([side.home.clippy], stdout=subprocess.DEVNULL)
+    while not side.home.paths.control_socket.exists():
+        time.sleep(0.002)
+    took = 1000 * (time.perf_counter() - began)
+    side.screen.xdotool("search", "--sync", "--onlyvisible", "--name", "Clippy buddy")
     side.home.ok("quit")
     clippy.wait()
     return took
@@ -112,8 +125,6 @@ def status_ms(side: Side, _: int) -> float:
 def hook_ms(side: Side, agent: str, number: int) -> float:
     payload = captured(TOOL_CALLS[agent], agent, session_id=agent, tool_use_id=str(number))
     command = hook_command(side.home.paths, agent, payload["hook_event_name"])
-    if agent == "copilot":
-        command = RENAME + command  # as it is installed
     return timed(["sh", "-c", command], side.home, json.dumps(payload).encode())
 
 
@@ -167,6 +178,7 @@ def waiting_cpu(side: Side, processes: list[psutil.Process], buddies: int) -> fl
 def running(side: Side) -> Iterator[list[psutil.Process]]:
     """Starts Clippy with three sessions, and yields its processes once it is hidden."""
     clippy, _ = launch(*side)
+    until(side.home.client.is_running)
     for number in range(3):
         side.home.tell(captured("UserPromptSubmit", session_id=f"s{number}"))
     time.sleep(GREETING_SECS)
@@ -195,6 +207,9 @@ def main(commit: str) -> None:
         print(f"This tree against {commit}")
         launches = in_turns(LAUNCH_RUNS, *(partial(launch_ms, side) for side in sides))
         compare("Launch to the buddy on screen", *launches, "ms", 0.7)
+        ready, their_ready = in_turns(LAUNCH_RUNS, *(partial(ready_ms, side) for side in sides))
+        both = f"{ready:.4g} ms against {their_ready:.4g} ms"
+        print(f"{'Launch until hooks are heard':44} {ready / their_ready:7.2f} x    no target  {both}")
 
         (before, after), (their_before, their_after) = map(hidden_mib, sides)
         report("PSS, before any card", before, "MiB", BEFORE_ANY_CARD_MIB, f"against {their_before:.1f} MiB")

@@ -543,7 +543,7 @@ NAMES = {
         "Phone": "PhoneStatus",
     },
     "model.places": {"Box": "PaneRect", "Place": "TerminalLocation"},
-    "model.revival": {"Revival": "RestartCommand"},
+    "model.revival": {"REVIVED": "store.executable:REVIVED", "Revival": "RestartCommand"},
     "model.settings": {
         "Outfit": "Appearance",
         "Bindings": "HotkeySettings",

@@ -17,6 +17,7 @@ from tests.kit.payloads import captured
 from tests.kit.waiting import until
 
 WARNING = f"clippy: {OTHER_BUILD}\n"
+NOT_FOUND = b"HTTP/1.0 404 Not Found\r\n\r\n"
 
 
 @pytest.fixture
@@ -102,13 +103,12 @@ def test_a_start_from_the_menu_asks_on_a_card(home, screen, old_desktop):
     assert (new.wait(30), has_desktop(home), home.client.is_another_build()) == (0, True, False)
 
 
-@pytest.mark.parametrize("reply", [b"HTTP/1.0 404 Not Found\r\n\r\n", b'HTTP/1.0 200 OK\r\n\r\n{"sessions": 3}'])
+@pytest.mark.parametrize("reply", [NOT_FOUND, b'HTTP/1.0 200 OK\r\n\r\n{"sessions": 3}'])
 def test_a_daemon_too_different_to_talk_to_gets_the_same_line(home, reply):
     def serve():
-        for _ in range(2):
+        for _ in range(3):
             with server.accept()[0] as link:
-                link.recv(4096)
-                link.sendall(reply)
+                link.sendall(NOT_FOUND if link.recv(4096).startswith(b"GET /status ") else reply)
 
     home.paths.make_run_folder()
     with socket.socket(socket.AF_UNIX) as server:

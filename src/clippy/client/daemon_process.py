@@ -7,53 +7,73 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
-from clippy.client.calls import Client
-from clippy.model import ClippyError
+from clippy.client.control_socket import ControlSocket
+from clippy.errors import ClippyError
 from clippy.store.executable import module_command
 from clippy.store.files import is_free
 from clippy.store.login_shell import adopt_login_path
+from clippy.store.paths import Paths
+
+if TYPE_CHECKING:
+    from clippy.client.calls import Client
 
 WAIT_SECS = 20
+FRAME_SECS = 0.02
+
+
+class DaemonStart:
+    """Starts a daemon that outlives this process. The caller can do other work before it calls `wait`."""
+
+    def __init__(self, paths: Paths, variables: Mapping[str, str] = {}) -> None:
+        self._paths = paths
+        paths.make_run_folder()
+        adopt_login_path()
+        reading, writing = os.pipe()
+        with os.fdopen(writing, "wb") as output:
+            subprocess.Popen(
+                module_command("clippy.daemon"),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=output,
+                env={**os.environ, **variables},
+                start_new_session=True,
+            )
+        self._stderr = os.fdopen(reading, "rb", buffering=0)  # the daemon closes it once it is ready
+
+    def wait(self, draw: Callable[[], object] = lambda: None) -> list[str]:
+        """Waits until the daemon is ready, and returns its warnings. Until then, it calls `draw` for every frame."""
+        stderr, deadline = b"", time.monotonic() + WAIT_SECS
+        while not self._stderr.closed and time.monotonic() < deadline:
+            draw()
+            if select.select([self._stderr], [], [], FRAME_SECS)[0]:
+                if more := self._stderr.read(65536):
+                    stderr += more
+                else:
+                    self._stderr.close()
+        lines = stderr.decode(errors="replace").splitlines()
+        if not ControlSocket(self._paths).is_running():  # one that another process started at the same time is fine too
+            crashed = f"The daemon did not start: see {self._paths.log}."
+            raise ClippyError(lines[-1] if lines and b"The daemon crashed." not in stderr else crashed)
+        return [line for line in lines if line.startswith("clippy: ")]
 
 
 def start_daemon(
-    client: Client, variables: Mapping[str, str] = {}, meanwhile: Callable[[], object] = lambda: None
+    client: ControlSocket, variables: Mapping[str, str] = {}, meanwhile: Callable[[], object] = lambda: None
 ) -> list[str]:
     """Starts a daemon that outlives this process, waits until it is ready, and returns its warnings."""
-    client.paths.make_run_folder()
-    adopt_login_path()
-    reading, writing = os.pipe()
-    with os.fdopen(writing, "wb") as output:
-        subprocess.Popen(
-            module_command("clippy.daemon"),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=output,
-            env={**os.environ, **variables},
-            start_new_session=True,
-        )
-    stderr = b""
-    with os.fdopen(reading, "rb", buffering=0) as pipe:  # the daemon closes it once it is ready
-        meanwhile()
-        while select.select([pipe], [], [], WAIT_SECS)[0]:
-            more = pipe.read(65536)
-            if not more:
-                break
-            stderr += more
-    lines = stderr.decode(errors="replace").splitlines()
-    if not client.is_running():  # a daemon that another process started at the same time is fine too
-        crashed = f"The daemon did not start: see {client.paths.log}."
-        raise ClippyError(lines[-1] if lines and b"The daemon crashed." not in stderr else crashed)
-    return [line for line in lines if line.startswith("clippy: ")]
+    starting = DaemonStart(client.paths, variables)
+    meanwhile()
+    return starting.wait()
 
 
-def stop_daemon(client: Client) -> None:
+def stop_daemon(client: "Client") -> None:
     client.quit()
     _wait(lambda: _has_ended(client))
 
 
-def stop_everything(client: Client) -> bool:
+def stop_everything(client: "Client") -> bool:
     """Stops the daemon, and waits for the desktop to exit too. Returns whether a desktop was running."""
     had_desktop = client.is_running() and not is_free(client.paths.desktop_lock)
     stop_daemon(client)
@@ -77,7 +97,7 @@ def start_desktop() -> None:
             raise ClippyError("The desktop did not start: run `clippy` in a terminal to see why.")
 
 
-def _has_ended(client: Client) -> bool:
+def _has_ended(client: "Client") -> bool:
     return is_free(client.paths.daemon_lock)
 
 

@@ -11,8 +11,9 @@ from aiohttp import web
 from clippy.daemon.control.handlers import handle
 from clippy.daemon.desktop_bridge import DesktopBridge
 from clippy.daemon.log import MAX_ENTRY_CHARS, log
-from clippy.model.restart import REVIVED, RestartCommand, pause_after, with_crash
+from clippy.model.restart import RestartCommand, pause_after, with_crash
 from clippy.routes.desktop import SET_RESTART_COMMAND
+from clippy.store.executable import REVIVED
 
 QUIT_WAIT_SECS = 2
 

@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 PAUSE_SECS_PER_ENTRY = 0.001
 MAX_PAUSE_SECS = 0.5
+REPLY_SECS = 0.005  # a minor change waits this long, so that the agent gets its hook's reply first
 
 
 class ChangeKind(Enum):
@@ -26,13 +27,15 @@ class UpdateThrottle:
         self._timer: asyncio.TimerHandle | None = None
 
     def soon(self, kind: ChangeKind) -> None:
-        """Send at once, unless this kind of change has only just been sent.
+        """Send at once, unless the change is minor or its kind has only just been sent.
 
         The pause grows with the cost of an update, so the total cost stays the same.
         """
         loop = asyncio.get_running_loop()
         self._unsent.add(kind)
         due = self._sent_at[kind] + min(MAX_PAUSE_SECS, PAUSE_SECS_PER_ENTRY * self._count_entries())
+        if kind is ChangeKind.SESSION:
+            due = max(due, loop.time() + REPLY_SECS)
         if due <= loop.time():
             self.now()
         elif self._timer is None or due < self._timer.when():

@@ -5,7 +5,7 @@ import socket
 import sys
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint, QRect, QSocketNotifier, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QObject, QPoint, QRect, QSocketNotifier, Qt, QTimer
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -33,7 +33,7 @@ from clippy.desktop.theme import menu_style, theme_for
 from clippy.desktop.tray import Tray
 from clippy.desktop.window_in_use import WindowInUse
 from clippy.model import ClippyError
-from clippy.model.settings import KeyAction
+from clippy.model.settings import KeyAction, Settings
 from clippy.model.snapshot import Session, Snapshot
 
 if TYPE_CHECKING:
@@ -98,6 +98,15 @@ class Desktop(QObject):
         application.screenRemoved.connect(lambda: QTimer.singleShot(0, self._rearrange))
         for screen in application.screens():
             self._watch_screen(screen)
+
+    def greet(self, settings: Settings) -> None:
+        """Shows the waving buddy while the daemon is still starting. The first snapshot takes over from there."""
+        view = view_for(Snapshot(settings=settings), NO_SESSION, None, speaking=False, waving=True)
+        self.buddy_windows.show({NO_SESSION: view}, {}, theme_for(settings), self._reduces_motion(settings))
+
+    def animate(self) -> None:
+        """Draws a frame before `run`. Clicks stay in the queue, because they need the daemon."""
+        self.application.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
     def run(self, *, offer_setup: bool = True) -> None:
         """Runs until Clippy quits or the user presses Ctrl-C."""
@@ -198,16 +207,16 @@ class Desktop(QObject):
             for key, session in self._buddy_sessions.items()
             if not is_covering  # a buddy stands above all windows, and so could hide a button of the board or reader
         }
-        reduced_motion = (
-            self.platform.prefers_reduced_motion() if settings.motion == "system" else settings.motion == "reduced"
-        )
         theme = theme_for(settings)
         spot = self.buddy_windows.card_spot
         spot.set_speaker(speaking if self.card_controller.item else None)
         in_use = QRect() if self.card_controller.reader else self.window_in_use.frame
         spot.window_in_use = self.card_controller.balloon.window_in_use = in_use
-        self.buddy_windows.show(views, self._perched(), theme, reduced_motion)
+        self.buddy_windows.show(views, self._perched(), theme, self._reduces_motion(settings))
         self.card_controller.show(self._speaker(), theme, has_room=spot.has_room)
+
+    def _reduces_motion(self, settings: Settings) -> bool:
+        return self.platform.prefers_reduced_motion() if settings.motion == "system" else settings.motion == "reduced"
 
     def _use_hotkey(self, action: KeyAction) -> None:
         if not self.window_hider.is_hiding:

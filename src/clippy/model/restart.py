@@ -6,7 +6,6 @@ from clippy.model import Frozen
 
 PAUSES_SECS = (0.5, 1, 2, 4, 8)  # before each try. After one more crash, it stays down
 FORGIVEN_SECS = 120
-REVIVED = "CLIPPY_REVIVED"  # set for a desktop that the daemon starts
 
 
 class RestartCommand(Frozen, frozen=True):

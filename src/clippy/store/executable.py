@@ -9,6 +9,7 @@ from pathlib import Path
 
 # -P stops Python from importing a folder called clippy in the working directory instead of this package.
 RUN_MODULE = ("-P", "-m")
+REVIVED = "CLIPPY_REVIVED"  # this variable is set for a desktop that the daemon starts after a crash
 
 
 def module_command(module: str, *arguments: object) -> list[str]:

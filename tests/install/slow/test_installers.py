@@ -112,7 +112,7 @@ def test_the_bundles_two_processes_bring_each_other_back(home, bundle, screen):
         return shows_a_buddy()
 
     desktop = home.spawn([home.clippy])
-    until(shows_a_buddy, 60)
+    until(lambda: shows_a_buddy() and home.client.is_running(), 60)
     (first := daemon_of(home)).kill()
     until(lambda: not alive(first) and home.client.is_running() and summons_one(), 60)
     desktop.kill()

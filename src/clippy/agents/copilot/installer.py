@@ -28,8 +28,6 @@ EVENTS = (
     "notification",
     "agentStop",
 )
-# The daemon knows a session by `session_id`. The first match is the payload's own key, which comes before any argument.
-RENAME = """LC_ALL=C sed 's/"sessionId":/"session_id":/' 2>/dev/null | """
 SETTINGS_FILES = ("settings.json", "config.json")  # older versions keep the user's settings in the second
 FIX_JSON = "Make it a valid JSON object, in UTF-8."
 WATCHES_ONLY = "Copilot's requests show as notices, and are answered in its terminal"
@@ -55,7 +53,7 @@ class CopilotInstaller(PluginInstaller):
     }
 
     def command(self, event: str) -> str:
-        return RENAME + hook_command(self.paths, NAME, event)
+        return hook_command(self.paths, NAME, event)
 
     def wanted(self) -> dict[str, bytes]:
         """The extension is for those who have switched on Copilot's experimental features, without which it is idle."""

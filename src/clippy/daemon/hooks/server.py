@@ -72,7 +72,8 @@ class HookServer:
         """Making a card can take a while, and a later event of that session must not overtake it."""
         async with self._session_locks.setdefault(call.session_id, asyncio.Lock()):
             try:
-                return await asyncio.wait_for(self.listeners[agent].hear(call), CARD_SECS)
+                async with asyncio.timeout(CARD_SECS):
+                    return await self.listeners[agent].hear(call)
             except Exception as error:  # the agent then asks in its own terminal, and the user must be told
                 log.exception("A %s hook could not be handled.", call.event[:40])
                 self._on_failure(agent, call, error)
@@ -93,7 +94,7 @@ async def _read_payload(request: web.Request) -> dict[str, Any]:
 
 
 def _call_of(request: web.Request, payload: dict[str, Any], entry_point: str) -> HookCall:
-    session_id = payload.get("session_id")
+    session_id = payload.get("session_id", payload.get("sessionId"))  # the second is Copilot's spelling
     if not isinstance(session_id, str) or not session_id:
         raise web.HTTPBadRequest(reason="the body has no session_id", text="")
     pid = request.headers.get("X-Clippy-Pid", "")
