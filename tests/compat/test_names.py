@@ -18,6 +18,8 @@ REMOVED_CONSTANTS = {
     "clippy.daemon.posts:CURL",
     "clippy.daemon.buddy_routes:Nap",
     "clippy.desktop.settings.pages:PAGES",
+    "clippy.desktop.settings.session_row:LEFT",
+    "clippy.desktop.settings.session_row:STRIP",
 }
 
 

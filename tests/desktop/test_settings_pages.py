@@ -80,7 +80,7 @@ def shown(home, daemon, qtbot, monkeypatch):
 def test_every_control_has_a_name_and_a_tab_stop_and_all_text_meets_wcag_aa(home, shown, theme_name):
     home.ok("hooks", "install")
     home.tell(bash("ls", "PreToolUse"))
-    shown.open("Sessions", theme=theme_name)
+    shown.open("Agents", theme=theme_name)
     shown.named("Remove hooks")
     for title in PAGES:
         shown.window.turn_to(title)
@@ -105,7 +105,7 @@ def test_closing_leaves_no_timer_and_no_widget(shown):
         return {each for each in gc.get_objects() if type(each) is QTimer and isValid(each) and each.isActive()}
 
     timers, widgets = running(), set(QApplication.allWidgets())
-    shown.open("Sessions")
+    shown.open("Agents")
     for title in (*PAGES, "Buddies"):
         shown.window.turn_to(title)
     assert running() - timers

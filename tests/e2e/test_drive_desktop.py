@@ -54,10 +54,11 @@ def test_from_the_tray_to_a_card_and_back_to_the_transcript(home, desktop, claud
     assert ((home.project / "allowed").exists(), home.items()) == (True, ())  # no review of what was watched
 
     press(desktop, transcript, "Prompt")
-    enter(desktop, claude.script([use("Bash", command="touch never")]))
-    home.item("approval")
-    desktop.xdotool("key", "ctrl+period")
-    until(lambda: home.session().state == "idle")
+    for stop in ("ctrl+k", "ctrl+period"):  # the second is the key of release 0.1
+        enter(desktop, claude.script([use("Bash", command="touch never")]))
+        home.item("approval")
+        desktop.xdotool("key", stop)
+        until(lambda: home.session().state == "idle")
     desktop.xdotool("type", "half a prompt")
     until(lambda: [saved.draft.note for saved in home.client.drafts("desktop")] == ["half a prompt"])
     press(desktop, transcript, "End session")

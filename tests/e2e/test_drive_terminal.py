@@ -26,11 +26,13 @@ def test_a_whole_session_on_a_terminal(home, codex, tmux):
     pane.press("C-o")
     pane.sees("┆ made")
 
-    pane.submit(codex.script(escalate("touch never")))
-    pane.sees("q quit")
-    pane.press("q")
-    pane.sees("Ctrl+R shows the card")
-    pane.press("C-c")
+    for stop in ("C-k", "C-c"):  # the second is the key of release 0.1
+        pane.submit(codex.script(escalate("touch never")))
+        pane.sees("q quit")
+        pane.press("q")
+        pane.sees("Ctrl+R shows the card")
+        pane.press(stop)
+        until(lambda: home.session().state == "idle" and "Ctrl+R shows the card" not in pane.screen())
     pane.sees("Stopped.")
     assert home.client.drafts("console") == []
     pane.press("half a prompt")

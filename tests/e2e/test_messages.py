@@ -51,7 +51,8 @@ def test_feedback_and_chat_become_prompts_without_the_focus_moving(home, screen,
     screen.click("Close")
     screen.find("Looks good")
     screen.touch("click", 1)
-    screen.click("Send")  # the draft has survived
+    screen.wait_for_caret("Prompt")
+    screen.xdotool("key", "Return")  # the draft has survived
     screen.wait(lambda state: "“And docs”: Delivered by a paste into its pane." in state["widgets"])
     until(lambda: last_prompt(claude).strip() == "And docs")
     assert (home.root / "typed").read_text() == ""

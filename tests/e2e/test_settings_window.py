@@ -42,18 +42,9 @@ def test_with_no_desktop_the_command_names_the_file(home, daemon):
 
 
 @pytest.mark.slow
-def test_sessions_have_a_strip_a_click_brings_the_buddy_and_hooks_come_and_go(home, screen, window):
+def test_the_agents_page_says_who_is_out_and_hooks_come_and_go(home, screen, window):
     home.tell(bash("npm test", "PreToolUse", cwd="/code/<b>site"))
-    row = window.read("<b>site · Claude Code: Running: npm test")
-    left, top, width, _ = window.wait(lambda shown: shown["widgets"][row])
-
-    def hover(shown):
-        screen.xdotool("mousemove", left + width - 15, top + 52, "mousemove_relative", 1, 0)
-        return shown["says"][row]
-
-    assert window.wait(hover).startswith("Working · ")
-    window.click(row)
-    screen.buddy(project="<b>site")
+    home.client.show(home.session().id, "keep")
     window.read("Speaking for <b>site")
 
     window.click("Remove hooks from Claude Code")

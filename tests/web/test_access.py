@@ -264,3 +264,12 @@ def test_revoking_cancels_an_open_link(home, url):
     link = invite(home)["pair_url"]
     home.ok("web", "--revoke", home.client.snapshot().phone.devices[0].id)
     assert Caller(url).pair(link) == (403, SPENT.reason)
+
+
+@pytest.mark.parametrize("label", ["Ask me in terminal", "Move to terminal"])
+def test_a_page_of_the_release_still_hands_back_by_its_label(home, url, label):
+    hook, item = home.ask(bash("ls"))
+    paired = Caller.paired(home)
+    paired.follow()
+    assert paired.tap(item, label)[0] == 200
+    assert reply_of(hook) is None

@@ -71,7 +71,7 @@ def fill_buddy_menu(
         group, within = QActionGroup(appearance_menu), appearance_menu
         for number, (value, label) in enumerate(names.items()):
             if number and number % MAX_IN_A_MENU == 0:
-                within = _submenu(within, "More")
+                within = _submenu(within, labels.MORE)
             set_appearance = partial(menu_actions.set_appearance, session_id, **{part: value})
             group.addAction(_item(within, label, set_appearance, checked=getattr(view, part) == value))
         appearance_menu.addSeparator()

@@ -67,7 +67,7 @@ def test_the_window_comments_stops_goes_to_the_terminal_and_resumes(home, screen
     on_board(screen, lambda board: "1 subagent" in board["spoken"][0] and "Stop" in board["widgets"])
     assert any("> +retries = 30" in str(request["messages"]) for request in claude.requests)
 
-    screen.xdotool("key", "ctrl+k")
+    screen.xdotool("key", "ctrl+p", "ctrl+k")  # in the prompt box too
     session = live(home, lambda each: not each.can_stop)
     agent.sees("Interrupted")
     screen.xdotool("key", "ctrl+o")

@@ -148,3 +148,16 @@ def test_both_boards_send_a_prompt_to_the_real_agent(home, screen, claude, tmux)
 def test_without_a_desktop_or_a_terminal_the_command_says_what_to_use(home, daemon):
     done = home.run("board")
     assert (done.returncode, "clippy status --json" in done.stderr) == (1, True)
+
+
+def test_the_selected_session_has_a_strip_of_its_day(home, screen):
+    def hover(state):
+        screen.xdotool("mousemove", left + width - 4, top + 9, "mousemove_relative", 1, 0)
+        return state["board"]["says"][strip]
+
+    screen.start_clippy()
+    home.tell(bash("npm test", "PreToolUse"))
+    strip = f"The last 24 hours of {home.session().name}"
+    home.ok("board")
+    left, top, width, _ = screen.wait(lambda state: state["board"] and state["board"]["widgets"].get(strip))
+    assert screen.wait(hover).startswith("Working · ")

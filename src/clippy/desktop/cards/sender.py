@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from clippy.describe import labels
 from clippy.describe.card_content import card_name
 from clippy.describe.inbox_cursor import InboxCursor
 from clippy.desktop.cards.answers import AnswerPanel
@@ -39,7 +40,7 @@ class AnswerSender:
             if isinstance(answer, Feedback):
                 panel.show_error("")
                 panel.setEnabled(False)
-                panel.show_receipt("Sending…")
+                panel.show_receipt(labels.SENDING)
             call = partial(connection.drafts.answer, item.id, answer, panel.via)
             if not self.key_press:
                 connection.call(call, sent, show_error)

@@ -26,7 +26,7 @@ from clippy.model.cards import DetailBlock
 from clippy.model.setup import SetupOffer
 
 T = TypeVar("T")
-UNDO = "Settings → Sessions takes them out again"
+UNDO = "Settings → Agents takes them out again"
 
 
 class SetupResult(Frozen, frozen=True):
@@ -115,7 +115,7 @@ class SetupFlow(QObject):
                     "Got it": self._next_step,
                 }
             case Addon():
-                explanation = f"{without_backticks(step.explanation)} Settings → Sessions undoes it."
+                explanation = f"{without_backticks(step.explanation)} Settings → Agents undoes it."
                 content.add_title(f"Add my {step.name}?", explanation)
                 choices = {
                     "Yes, add": partial(self._install_addon, step),

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from clippy.about import feedback
 from clippy.about.feedback import Thumb
+from clippy.describe import labels
 from clippy.describe.text import one_line
 from clippy.desktop.cards.widgets import Kind
 from clippy.desktop.keyboard_hint import KeyboardHint
@@ -81,7 +82,7 @@ class FeedbackPage(Page):
         group = self.group("The whole message")
         self._preview = group.add_code()
         self._where = group.add_note("")
-        self._button = self.button("Send", self._press, kind=Kind.PRIMARY)
+        self._button = self.button(labels.SEND, self._press, kind=Kind.PRIMARY)
         group.add(self._button)
         self._outcome = group.add_note("")
 
@@ -96,9 +97,9 @@ class FeedbackPage(Page):
         self._url = url or self._packaged
         self._where.show_text(f"It goes to {one_line(self._url, 2000)} when you press Send." if self._url else NOWHERE)
         if self._sending:
-            self._button.set_label("Sending…")
+            self._button.set_label(labels.SENDING)
         else:
-            self._button.set_label("Send" if self._url else "Copy the text")
+            self._button.set_label(labels.SEND if self._url else labels.COPY_THE_TEXT)
 
     def _pick(self, thumb: Thumb) -> None:
         draft.thumb = None if draft.thumb == thumb else thumb

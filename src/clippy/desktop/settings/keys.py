@@ -128,7 +128,7 @@ class KeyRows(QObject):
     def _add_commands(self) -> None:
         self.group.add_note(COMMANDS)
         if addon := self.page.context.platform.addon:
-            self.group.add_note(f"Or add the {addon.name} on the Sessions page.")
+            self.group.add_note(f"Or add the {addon.name} on the Agents page.")
         for action, label in ACTIONS.items():
             command = command_for(action)
             copy = partial(current_platform().copy_text, command)

@@ -1,4 +1,4 @@
-"""Clippy's own row on the Sessions page: each agent's hooks, window access, and the desktop's add-on."""
+"""Clippy's own row on the Agents page: each agent's hooks, window access, and the desktop's add-on."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

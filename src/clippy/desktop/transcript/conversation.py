@@ -40,7 +40,6 @@ class ConversationView(TranscriptView):
         self._is_loading = False
         super().__init__(theme, colour, radius)
         self.placeholder = ""
-        self.setAccessibleName("Conversation")
         self._read_timer = QTimer(self, singleShot=True, interval=READ_MS)
         self._read_timer.timeout.connect(self._report_read)
         self._received.connect(self._apply)

@@ -17,7 +17,7 @@ IDLE_MONITOR = DBusAddress(
     "/org/gnome/Mutter/IdleMonitor/Core", "org.gnome.Mutter.IdleMonitor", "org.gnome.Mutter.IdleMonitor"
 )
 MODIFIERS = {"ctrl": "<Control>", "alt": "<Alt>", "shift": "<Shift>", "super": "<Super>"}
-INSTALL = "Install Clippy's GNOME extension in Settings → Sessions, then log out and in again."
+INSTALL = "Install Clippy's GNOME extension in Settings → Agents, then log out and in again."
 NOT_RUNNING = "Its Clippy extension is not running: log out and in again, and check that it is on in Extensions."
 
 

@@ -26,7 +26,7 @@ class KWin(Compositor):
     addon = ShortcutsAddon()
     lists_windows = True
     windows_cure = "Check that KWin is running, and that Clippy was started in this session."
-    keys_cure = "Allow Clippy's KDE shortcuts in Settings → Sessions."
+    keys_cure = "Allow Clippy's KDE shortcuts in Settings → Agents."
 
     def __init__(self) -> None:
         super().__init__()

@@ -29,6 +29,8 @@ from clippy.desktop.reader.changes import ChangeTabs
 from clippy.desktop.theme import GAP, PAPERCLIP_COLOUR, RADIUS, Theme, font
 from clippy.desktop.transcript.conversation import ConversationView
 from clippy.features.board.desktop.card_pane import CardPane
+from clippy.features.board.desktop.day_loader import DayLoader
+from clippy.features.board.desktop.day_strip import DayStrip
 from clippy.features.board.desktop.label import Label
 from clippy.features.board.desktop.prompts import PromptSender
 from clippy.model import ClippyError
@@ -62,6 +64,9 @@ class SessionDetail(QWidget):
         self.tabs = ChangeTabs(self.conversation, labels.CONVERSATION, connection, theme, PAPERCLIP_COLOUR)
         self.card_pane = CardPane(connection, theme, lambda error: self._report(self._session_id, error))
         self.composer = Composer(f"{labels.PROMPT_HINT} ({with_ctrl(keys.PROMPT.letter)})")
+        self._day_strip = DayStrip(None, theme)
+        self._day_strip.setMaximumWidth(300)
+        self._day_loader = DayLoader(connection, self._day_strip)
         self._lay_out()
         self.composer.textChanged.connect(self._save_draft)
         self.composer.submitted.connect(self._send)
@@ -75,7 +80,8 @@ class SessionDetail(QWidget):
         names.setSpacing(3)
         names.addWidget(self._title)
         names.addWidget(self._who)
-        head.addLayout(names, 1)
+        head.addLayout(names, 3)
+        head.addWidget(self._day_strip, 2)
         for button in (self.stop, self.go, self._resume):
             head.addWidget(button)
         middle.addWidget(self.tabs, 1)
@@ -99,6 +105,7 @@ class SessionDetail(QWidget):
         self._row, self._snapshot, before = row, snapshot, self._session_id
         self._session_id = row.session.id if row else ""
         self.card_pane.show_session(snapshot, received_at, self._session_id)
+        self._day_loader.follow(row.session if row else None)
         item = self.card_pane.item
         review = item.card if item and isinstance(item.card, Review) else None
         self.tabs.query, self.tabs.review = ChangesQuery(self._session_id, item.id if item and review else ""), review

@@ -1,58 +1,60 @@
-"""A session, with a strip of its last 24 hours."""
+"""A strip of a session's last 24 hours."""
 
 import time
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
 
-from clippy.describe.sessions import duration, plain_activity, who
+from clippy.describe import labels
+from clippy.describe.sessions import duration
 from clippy.describe.text import one_line
 from clippy.desktop.cards.widgets import elided
-from clippy.desktop.settings.buddy_preview import BuddyPreview
-from clippy.desktop.settings.controls import ROW_WIDTH, PaintedButton
 from clippy.desktop.theme import LEVELS, PAPERCLIP_COLOUR, Theme, font
 from clippy.model.history import StateInterval
 from clippy.model.snapshot import Session, State
 
 DAY_SECS = 24 * 60 * 60
-LEFT = 78
-STRIP = QRectF(LEFT, 47, ROW_WIDTH - LEFT - 12, 12)
+HEIGHT, THICKNESS = 32, 12
 THINNEST, REACH = 2, 5
 # The later ones are drawn on top, so that a short wait is not lost beside hours of work.
 KINDS = {
-    State.DONE: ("Your turn", LEVELS["calm"]),
-    State.WORKING: ("Working", PAPERCLIP_COLOUR),
-    State.FAILED: ("Failed", LEVELS["red"]),
-    State.WAITING: ("Waiting on you", LEVELS["amber"]),
+    State.DONE: (labels.STATES[State.DONE], LEVELS["calm"]),
+    State.WORKING: (labels.STATES[State.WORKING], PAPERCLIP_COLOUR),
+    State.FAILED: (labels.STATES[State.FAILED], LEVELS["red"]),
+    State.WAITING: (labels.STATES[State.WAITING], LEVELS["amber"]),
 }
 
 
-class SessionRow(PaintedButton):
+class DayStrip(QWidget):
     """The pointer, or the Left and Right keys, pick an interval to describe."""
 
-    def __init__(self, session: Session, theme: Theme) -> None:
-        super().__init__("", theme)
+    def __init__(self, session: Session | None, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
         self._intervals: list[StateInterval] = []
         self._now = 0.0
         self._picked: int | None = None
-        self._preview = BuddyPreview("xs", self)
-        self._preview.move(8, 10)
-        self.setFixedSize(ROW_WIDTH, 82)
+        self._problem = ""
+        self.setFixedHeight(HEIGHT)
         self.setMouseTracking(True)
-        self.show_session(session)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        if session:
+            self.show_session(session)
 
     def show_session(self, session: Session) -> None:
-        self._who = who(session)
-        self._activity = one_line(plain_activity(session) or session.state, 200)
-        self._preview.show_character(session.outfit.character, session.pose, session.colour)
-        self.setAccessibleName(f"{self._who}: {self._activity}")
-        self.update()
+        self.setAccessibleName(f"The last 24 hours of {session.name}")
+        self._pick(None)
 
-    def show_day(self, intervals: Sequence[StateInterval], now: float) -> None:
+    def show_day(self, intervals: Sequence[StateInterval], now: float, problem: str = "") -> None:
         self._intervals = [each for each in intervals if each.state in KINDS and each.ended > now - DAY_SECS]
-        self._now = now
+        self._now, self._problem = now, one_line(problem, 300)
         self._pick(self._picked if self._picked in range(len(self._intervals)) else None)
+
+    @property
+    def _track(self) -> QRectF:
+        return QRectF(2, 3, self.width() - 4, THICKNESS)  # the margin is for the ring around an interval
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         def distance(index: int) -> tuple[float, float]:
@@ -60,7 +62,7 @@ class SessionRow(PaintedButton):
             return max(box.left() - x, x - box.right(), 0), box.width()
 
         nearest = min(range(len(self._intervals)), key=distance, default=None)
-        on_strip = STRIP.adjusted(-REACH, -REACH, REACH, REACH).contains(event.position())
+        on_strip = self._track.adjusted(-REACH, -REACH, REACH, REACH).contains(event.position())
         self._pick(nearest if on_strip and nearest is not None and distance(nearest)[0] <= REACH else None)
         super().mouseMoveEvent(event)
 
@@ -76,7 +78,7 @@ class SessionRow(PaintedButton):
 
     def _pick(self, index: int | None) -> None:
         self._picked = index
-        caption = ""
+        caption = self._problem
         if index is not None:
             interval = self._intervals[index]
             began, ended = (time.strftime("%H:%M", time.localtime(at)) for at in (interval.began, interval.ended))
@@ -86,38 +88,42 @@ class SessionRow(PaintedButton):
         self.update()
 
     def _box(self, interval: StateInterval) -> QRectF:
+        track = self._track
         left, right = (
-            STRIP.right() - (self._now - at) / DAY_SECS * STRIP.width() for at in (interval.began, interval.ended)
+            track.right() - (self._now - at) / DAY_SECS * track.width() for at in (interval.began, interval.ended)
         )
         width = max(right - left, THINNEST)
-        return QRectF(right - width, STRIP.top(), width, STRIP.height())
+        return QRectF(right - width, track.top(), width, track.height())
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        theme, width, align = self.theme, int(STRIP.width()), Qt.AlignmentFlag
-        painter = self.backdrop(theme.well if self.underMouse() else theme.paper)
-        caption = self.accessibleDescription()
-        lines = (
-            (7, self._who, font(13, bold=True), theme.ink, align.AlignLeft),
-            (25, self._activity, font(12), theme.faint, align.AlignLeft),
-            (62, caption or "24 hours ago", font(11), theme.ink if caption else theme.faint, align.AlignLeft),
-            (62, "now", font(11), theme.faint, align.AlignRight),
-        )
-        for top, text, face, ink, side in lines:
-            painter.setFont(face)
-            painter.setPen(QColor(ink))
-            flags = side | align.AlignAbsolute | Qt.TextFlag.TextForceLeftToRight
-            painter.drawText(QRect(LEFT, top, width, 18), flags, elided(text, face, width))
-        self._paint_strip(painter)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_caption(painter)
+            self._paint_strip(painter)
+
+    def _paint_caption(self, painter: QPainter) -> None:
+        theme, align, face = self._theme, Qt.AlignmentFlag, font(11)
+        line = QRect(2, HEIGHT - 15, self.width() - 4, 15)
+        painter.setFont(face)
+        if caption := self.accessibleDescription():
+            painter.setPen(QColor(theme.warning if caption == self._problem else theme.ink))
+            painter.drawText(line, align.AlignLeft | align.AlignAbsolute, elided(caption, face, line.width()))
+        else:
+            painter.setPen(QColor(theme.faint))
+            painter.drawText(line, align.AlignLeft | align.AlignAbsolute, "24 hours ago")
+            painter.drawText(line, align.AlignRight | align.AlignAbsolute, "now")
 
     def _paint_strip(self, painter: QPainter) -> None:
         track = QPainterPath()
-        track.addRoundedRect(STRIP, 3, 3)
-        painter.fillPath(track, QColor(self.theme.hover))
+        track.addRoundedRect(self._track, 3, 3)
+        if self.hasFocus():
+            painter.strokePath(track, QPen(QColor(self._theme.ink), 4))
+        painter.fillPath(track, QColor(self._theme.hover))
         painter.setClipPath(track)
         for interval in sorted(self._intervals, key=lambda each: list(KINDS).index(each.state)):
             painter.fillRect(self._box(interval), QColor(KINDS[interval.state][1]))
         if self._picked is not None:
             painter.setClipping(False)
-            painter.setPen(QColor(self.theme.ink))
+            painter.setPen(QColor(self._theme.ink))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(self._box(self._intervals[self._picked]).adjusted(-1, -2, 1, 2), 2, 2)
