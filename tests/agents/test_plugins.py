@@ -69,7 +69,7 @@ def test_the_doctor_names_copilots_settings_if_they_cannot_be_read(paths):
     installer = AGENTS["copilot"].installer(paths)
     installer.folder.mkdir()
     (installer.folder / "settings.json").write_text('{"experimental": true')
-    assert any("settings.json cannot be read" in finding.message for finding in installer.traps(None))
+    assert any("settings.json cannot be read" in finding.message for finding in installer.doctor_notes(None))
 
 
 def test_copilots_hook_prints_nothing_and_succeeds_without_its_script(paths):

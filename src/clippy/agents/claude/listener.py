@@ -20,6 +20,7 @@ from clippy.agents.claude.tasks import task_observations
 from clippy.agents.claude.transcript import latest_replies, transcript_path
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import AgentHost, HookCall, ListsSessions, MessageChannels, PendingHook
+from clippy.agents.remembered import remember
 from clippy.describe.file_reader import THIS_DISK, FileReader
 from clippy.hooks.installs import agent_folder, profile_folders
 from clippy.model import ClippyError
@@ -38,7 +39,6 @@ from clippy.model.events import (
 from clippy.store.paths import Paths
 
 NAME, LABEL = "claude", "Claude Code"
-REMEMBERED_SESSIONS = 1000
 REINSTALL = "To fill in such forms in Clippy, run `clippy hooks install`."
 CURSOR_FIELDS = ("cursor_version", "workspace_roots")
 
@@ -116,9 +116,7 @@ class ClaudeListener:
         # An MCP tool marked `requiresUserInteraction` is the only one whose list of suggestions is there but empty.
         needs_terminal = payload.tool_name.startswith("mcp__") and call.payload.get("permission_suggestions") == []
         payload = replace(payload, started_in=started_in, needs_terminal=needs_terminal)
-        self._projects[call.session_id] = payload.project
-        if len(self._projects) > REMEMBERED_SESSIONS:
-            del self._projects[next(iter(self._projects))]
+        remember(self._projects, call.session_id, payload.project)
         return payload
 
     def _request_of(self, payload: Payload, hold: Hold, door: str) -> Request:

@@ -33,6 +33,7 @@ from clippy.agents.codex.turns import current_turn
 from clippy.agents.launching import RemoteShell
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import AgentHost, HookCall, MessageChannels, PendingHook, StopRules
+from clippy.agents.remembered import remember
 from clippy.hooks.installs import profile_folders
 from clippy.model import ClippyError, events
 from clippy.model.answers import Allow, Choose, Decision
@@ -303,16 +304,13 @@ class CodexListener:
 
     async def _project(self, call: HookCall, payload: Payload) -> str:
         """The session's folder. It is remembered, as the `cwd` in a command's hooks can be the command's folder."""
-        project = self._projects.pop(call.session_id, "")
+        project = self._projects.get(call.session_id, "")
         if not project or (call.event == "SessionStart" and not payload.agent_id):
             turn = None
             if payload.tool_name:
                 turn = await asyncio.to_thread(current_turn, payload.transcript_path, payload.turn_id)
             project = turn.folder if turn else payload.cwd
-        self._projects[call.session_id] = project
-        if len(self._projects) > 4 * REMEMBERED:
-            del self._projects[next(iter(self._projects))]
-        return project
+        return remember(self._projects, call.session_id, project)
 
     async def _is_for_the_user(self, payload: Payload) -> bool:
         return self.host.settings.hold_unattended or not await asyncio.to_thread(self._is_auto_reviewed, payload)

@@ -6,48 +6,34 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
+from clippy.agents.common.folder_installer import FolderInstaller
 from clippy.agents.hook_checks import hook_findings, hook_round_trip, run_hook, version_finding
 from clippy.agents.policy_files import read_table
-from clippy.agents.programs import Version, find_program, program_version
+from clippy.agents.programs import Version, program_version
 from clippy.client.calls import Client
 from clippy.hooks.change import ConfigChange, HookStatus
 from clippy.hooks.hook_file import Hook, HookFile
-from clippy.hooks.installs import Layout, profile_folders
 from clippy.hooks.json_edit import without_comments
 from clippy.hooks.script import portable_hook_command
 from clippy.hooks.toml_hook_file import TomlHookFile
 from clippy.model.events import TEST_CARD_FOLDER
 from clippy.model.findings import Finding, Severity
-from clippy.store.paths import Paths
 
 TEST_COMMAND = "echo 'Hello from Clippy'"
 TEST_NOTICE_SECS = 3
 
 
-class ConfigInstaller(ABC):
-    name: ClassVar[str]  # of the agent and of its program
-    layout: ClassVar[Layout]
+class ConfigInstaller(FolderInstaller, ABC):
     hooks: ClassVar[Mapping[str, Hook]]
     tested: ClassVar[Version]
     how_to_update: ClassVar[str] = "Update it."
     runs_script = True
-    minor_entries: frozenset[str] = frozenset()
-
-    def __init__(self, paths: Paths, folder: Path | None = None) -> None:
-        self.paths, self.variable = paths, self.layout.variable
-        self.folder = folder or profile_folders(paths, self.name)[0]
 
     @property
     def file(self) -> HookFile | TomlHookFile:
         return HookFile(self.paths, self.name, self.folder / "settings.json", has_comments=True)
-
-    def at(self, folder: Path) -> Self:
-        return type(self)(self.paths, folder)
-
-    def found(self) -> bool:
-        return self.folder.is_dir() or find_program(self.name) is not None
 
     def entries(self) -> tuple[str, ...]:
         return tuple(self.file.entries())
@@ -58,9 +44,6 @@ class ConfigInstaller(ABC):
     def notes(self) -> list[Finding]:
         """What the user should know although the hooks work."""
         return []
-
-    def is_trusted(self) -> bool:
-        return False
 
     def watched_files(self) -> list[Path]:
         return [self.file.path]

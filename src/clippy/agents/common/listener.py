@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any, ClassVar, Generic, TypeVar
 
-import psutil
-
 from clippy.agents.common.launcher import InstalledHooksLauncher
+from clippy.agents.common.print_mode import is_in_print_mode
 from clippy.agents.conversation import Entry, Message
 from clippy.agents.jsonl_ends import latest_rows
 from clippy.agents.protocol import AgentHost, HookCall, MessageChannels, PendingHook
+from clippy.agents.remembered import remember
 from clippy.describe import cards
 from clippy.describe.file_reader import FileReader
 from clippy.model.actions import Action, Command
@@ -23,7 +23,6 @@ from clippy.model.events import ConversationEnd, DialogOpened, Observation, Seen
 from clippy.store.paths import Paths
 
 Memory = TypeVar("Memory")
-REMEMBERED_SESSIONS = 1000
 RECENT_ROWS = 200
 WAITING = "Waiting in the terminal"
 
@@ -48,9 +47,7 @@ class TerminalListener(ABC, Generic[Memory]):
         self.memories: dict[str, Memory] = {}
 
     async def hear(self, call: HookCall) -> PendingHook | None:
-        memory = self.memories[call.session_id] = self.memories.pop(call.session_id, None) or self._new_memory()
-        if len(self.memories) > REMEMBERED_SESSIONS:
-            del self.memories[next(iter(self.memories))]
+        memory = remember(self.memories, call.session_id, self.memories.get(call.session_id) or self._new_memory())
         return await self.handle(call, await asyncio.to_thread(self._sender_of, call, memory), memory)
 
     @abstractmethod
@@ -67,7 +64,7 @@ class TerminalListener(ABC, Generic[Memory]):
             folder=text_in(call, "cwd"),
             pid=call.pid,
             transcript=self.transcript_of(call, memory),
-            attended=not _is_in_print_mode(call.pid, self.launcher.program),
+            attended=not is_in_print_mode(call.pid, self.launcher.program),
             takes_prompts=True,
             inner_pid=call.inner_pid,
         )
@@ -132,12 +129,3 @@ def notice_of(action: Action, folder: str, project: str, call: ToolUse, disk: Fi
     remarks = [f"In {folder}"] if folder and PurePath(folder) != PurePath(project) else []
     remarks += [f"Risk: {risk}" for risk in card.risks]
     return DialogOpened(card.title, "\n\n".join(filter(None, [card.detail, "\n".join(remarks)])), call, verbatim=True)
-
-
-def _is_in_print_mode(pid: int | None, program: str) -> bool:
-    """With `-p`, the agent answers one prompt and exits, and nobody sits at it."""
-    with suppress(psutil.Error, ValueError):
-        first, *arguments = psutil.Process(pid).cmdline() if pid else [""]
-        is_agent = PurePath(first).name.startswith(("node", "bun", program))
-        return is_agent and any(each.partition("=")[0] in ("-p", "--prompt") for each in arguments)
-    return False

@@ -9,20 +9,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
-from typing import Self
 
+from clippy.agents.common.folder_installer import FolderInstaller
 from clippy.agents.hook_checks import TEST_CARD_SECS, hook_findings, version_finding
-from clippy.agents.programs import Version, find_program, program_version
+from clippy.agents.programs import Version, program_version
 from clippy.agents.protocol import PROBE
 from clippy.describe.diffs import unified
 from clippy.hooks.change import ConfigChange, HookStatus, check_writable, read_if_present, rewrite
 from clippy.hooks.installs import (
-    Layout,
     OriginalFileState,
     editing_installs,
     expect_hooks,
     load_installs,
-    profile_folders,
     removing_hooks,
 )
 from clippy.hooks.script import place_script
@@ -44,22 +42,15 @@ def plugin_source(paths: Paths, agent: str) -> bytes:
     return f"{link}\n{(here.parent / agent / 'plugin.js').read_text()}".encode()
 
 
-class PluginInstaller(ABC):
+class PluginInstaller(FolderInstaller, ABC):
     """Implements `Installer` and `Profile`."""
 
-    name: str
-    layout: Layout
     files: Mapping[str, str]  # the path in the config folder, by the name that the user sees
     test_request: Mapping[str, object] | None = None  # as the plugin would post it, if the agent can be answered
     runs_script = False
-    minor_entries: frozenset[str] = frozenset()
-
-    def __init__(self, paths: Paths, folder: Path | None = None) -> None:
-        self.paths, self.variable = paths, self.layout.variable
-        self.folder = folder or profile_folders(paths, self.name)[0]
 
     @abstractmethod
-    def traps(self, version: Version | None) -> list[Finding]:
+    def doctor_notes(self, version: Version | None) -> list[Finding]:
         """What the doctor says about this agent in particular."""
 
     def wanted(self) -> dict[str, bytes]:
@@ -71,12 +62,6 @@ class PluginInstaller(ABC):
     def is_ours(self, content: bytes) -> bool:
         return SIGNATURE in content[:100]
 
-    def found(self) -> bool:
-        return self.folder.is_dir() or find_program(self.name) is not None
-
-    def at(self, folder: Path) -> Self:
-        return type(self)(self.paths, folder)
-
     def entries(self) -> tuple[str, ...]:
         """A file that reports to another Clippy's folder, as synced dotfiles may bring, does not count."""
         places = (self.paths.hook_socket, self.paths.hook_script)
@@ -85,9 +70,6 @@ class PluginInstaller(ABC):
 
     def switched_off(self) -> list[Finding]:
         return []
-
-    def is_trusted(self) -> bool:
-        return False
 
     def watched_files(self) -> list[Path]:
         return [self._path(entry) for entry in self.files]
@@ -138,7 +120,7 @@ class PluginInstaller(ABC):
     def findings(self) -> list[Finding]:
         version = program_version(self.name)
         hooks = hook_findings(self.status())
-        return [version_finding(self.name, version), *hooks, *self.switched_off(), *self.traps(version)]
+        return [version_finding(self.name, version), *hooks, *self.switched_off(), *self.doctor_notes(version)]
 
     def round_trip(self, probe: str) -> bool:
         """Only the agent can run its plugin, so this posts to the socket that the installed file names."""

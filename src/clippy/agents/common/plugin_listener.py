@@ -13,14 +13,14 @@ import msgspec
 from clippy.agents.conversation import ConversationReader, Message
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import AgentHost, HookCall, PendingHook
+from clippy.agents.remembered import remember
 from clippy.describe.activity import activity
 from clippy.model import events
 from clippy.model.actions import Action, Command, Proposal
 from clippy.model.answers import Decision
-from clippy.model.cards import Approval, RequestCard
+from clippy.model.cards import RequestCard
 from clippy.model.events import Event, Hold, Request, SessionInfo, ToolUse
 
-REMEMBERED_SESSIONS = 1000
 SEARCHED_RECORDS = 200
 REFUSED = "Your answer was not taken: answer in the terminal"
 AT_WORK, PROMPT_OPEN = "it is at work, and may open a prompt", "a prompt is open in its terminal"
@@ -60,7 +60,7 @@ async def open_request(
     card, reply, proposal = await asyncio.to_thread(describe, posted)
     if reply is None or posted.refused:
         title = REFUSED if posted.refused else card.title
-        host.report(sender, events.DialogOpened(title, card.detail, call, verbatim=isinstance(card, Approval)))
+        host.report(sender, events.DialogOpened(title, card.detail, call, verbatim=True))
         return None
     return PendingHook(host.ask(sender, Request(card, call, Hold.SHARED, proposal=proposal)), partial(_reply, reply))
 
@@ -119,10 +119,7 @@ class PluginListener(ABC):
         if call.event == "PermissionRequest":
             return await open_request(self.host, sender, _prompt_of(posted), posted, self.describe)
         if call.event in ("Prompt", "ToolStart", "TurnEnd", "SessionEnd") and not posted.subagent:
-            self._working.pop(call.session_id, None)
-            self._working[call.session_id] = call.event in ("Prompt", "ToolStart")
-            if len(self._working) > REMEMBERED_SESSIONS:
-                del self._working[next(iter(self._working))]
+            remember(self._working, call.session_id, call.event in ("Prompt", "ToolStart"))
         if posted.model and call.event in ("SessionStart", "Prompt", "TurnEnd"):
             self.host.report(sender, events.ModelReported(posted.model, posted.window))
         self.host.report(sender, self._event_of(call.event, posted))

@@ -84,7 +84,7 @@ class CopilotInstaller(PluginInstaller):
             return []
         return [Finding(Severity.BROKEN, "settings", "disableAllHooks is on in Copilot's settings", "Remove it.")]
 
-    def traps(self, version: Version | None) -> list[Finding]:
+    def doctor_notes(self, version: Version | None) -> list[Finding]:
         can_answer = self._is_on("experimental") and "extension" in self.entries()
         message, cure = (APPROVAL, APPROVAL_CURE) if can_answer else (WATCHES_ONLY, OPT_IN)
         unreadable = [

@@ -5,22 +5,20 @@ import math
 import re
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import msgspec
-import psutil
 
 from clippy.agents.common.plugin_listener import (
     AT_WORK,
     PROMPT_OPEN,
-    REMEMBERED_SESSIONS,
     Posted,
     latest_replies,
     open_request,
     tool_ended,
 )
+from clippy.agents.common.print_mode import is_in_print_mode
 from clippy.agents.copilot import LABEL, NAME
 from clippy.agents.copilot.conversation import reader_of
 from clippy.agents.copilot.launcher import CopilotLauncher
@@ -28,6 +26,7 @@ from clippy.agents.copilot.requests import action_of, describe
 from clippy.agents.copilot.transcript import awaited_reply, latest_turn, prompt_of, transcript_of
 from clippy.agents.payloads import fingerprint, lenient
 from clippy.agents.protocol import AgentHost, HookCall, MessageChannels, PendingHook
+from clippy.agents.remembered import remember
 from clippy.describe.activity import activity
 from clippy.model import events
 from clippy.model.events import ConversationEnd, Event, Observation, SessionInfo, ToolUse
@@ -65,7 +64,7 @@ class CopilotListener:
         if call.event == "PermissionRequest":
             if not posted.request_id:  # Copilot's own hook of this name must never be held
                 return None
-            _remember(self._extension_prompts, posted.request_id, sender.session_id)
+            remember(self._extension_prompts, posted.request_id, sender.session_id)
             self.host.report(sender, events.DialogClosed(UNKNOWN_PROMPT))
             pending = await open_request(self.host, sender, prompt_of(posted), posted, describe)
             if pending:
@@ -88,7 +87,7 @@ class CopilotListener:
 
     def _close(self, request_id: str) -> None:
         if session_id := self._extension_prompts.pop(request_id, None):
-            _remember(self._closed_at, session_id, time.time())
+            remember(self._closed_at, session_id, time.time())
 
     async def _event_of(self, name: str, hook: _Hook, sender: SessionInfo) -> Event:
         call, action = ToolUse(fingerprint(hook.tool_name, hook.tool_args)), action_of(hook.tool_name, hook.tool_args)
@@ -96,7 +95,7 @@ class CopilotListener:
             case "sessionStart":
                 return events.Started()
             case "userPromptSubmitted":
-                _remember(self._working, sender.session_id, min(hook.timestamp / 1000, time.time()))
+                remember(self._working, sender.session_id, min(hook.timestamp / 1000, time.time()))
                 return events.Prompted(hook.prompt)
             case "preToolUse":
                 return events.ToolStarted(call, activity(action))
@@ -120,7 +119,7 @@ class CopilotListener:
             pid=call.pid,
             transcript=hook.transcript_path or transcript_of(self._paths, call.session_id),
             subagent=posted.subagent,
-            attended=_is_interactive(call.pid),
+            attended=not is_in_print_mode(call.pid, NAME),
             takes_prompts=True,
             inner_pid=call.inner_pid,
         )
@@ -172,19 +171,5 @@ def _dialogs(sender: SessionInfo, hook: _Hook) -> list[events.DialogOpened]:
     if not prompts and hook.timestamp / 1000 <= turn.answered_at:
         return []
     cards = [(describe(posted).card, prompt_of(posted)) for posted in prompts]
-    found = [events.DialogOpened(card.title, card.detail, call, card.kind == "approval") for card, call in cards]
+    found = [events.DialogOpened(card.title, card.detail, call, verbatim=True) for card, call in cards]
     return found or [events.DialogOpened(hook.title or "Copilot asks", hook.message, UNKNOWN_PROMPT, verbatim=True)]
-
-
-def _is_interactive(pid: int | None) -> bool:
-    with suppress(psutil.Error):
-        arguments = psutil.Process(pid).cmdline() if pid else []
-        is_copilot = any(NAME in each for each in arguments[:1])
-        return not (is_copilot and any(each.partition("=")[0] in ("-p", "--prompt") for each in arguments))
-    return True
-
-
-def _remember(table: dict[str, Any], key: str, value: object) -> None:
-    table[key] = value
-    if len(table) > REMEMBERED_SESSIONS:
-        del table[next(iter(table))]

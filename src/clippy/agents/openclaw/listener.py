@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from clippy.agents.openclaw.payload import Payload, outcome, tool_ended, tool_started
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import AgentHost, HookCall
+from clippy.agents.remembered import remember
 from clippy.model import events
 from clippy.model.events import SessionInfo
 
@@ -84,13 +85,10 @@ class OpenClawListener:
     def _run(self, sender: SessionInfo, payload: Payload) -> _Run:
         """Return the event's run. More work in the session cancels a failure that is not yet reported."""
         hidden = payload.trigger in BACKGROUND_TRIGGERS
-        run = self._runs.pop(sender.session_id, None)
+        run = self._runs.get(sender.session_id)
         failure = run.failure if run else None
         if failure and not hidden:
             failure.cancel()
         if not run or not payload.run or run.id != payload.run:
             run = _Run(payload.run, hidden=hidden, failure=failure)
-        self._runs[sender.session_id] = run
-        if len(self._runs) > REMEMBERED_RUNS:
-            del self._runs[next(iter(self._runs))]
-        return run
+        return remember(self._runs, sender.session_id, run, REMEMBERED_RUNS)

@@ -34,7 +34,7 @@ class OpencodeInstaller(PluginInstaller):
             return []
         return [Finding(Severity.BROKEN, "settings", "OPENCODE_PURE keeps opencode from loading plugins", "Unset it.")]
 
-    def traps(self, version: Version | None) -> list[Finding]:
+    def doctor_notes(self, version: Version | None) -> list[Finding]:
         found = []
         configs = (read_if_present(self.folder / name) or b"" for name in ("opencode.json", "opencode.jsonc"))
         if not any(b'"ask"' in config for config in configs):

@@ -14,7 +14,7 @@ class PiInstaller(PluginInstaller):
     name, layout = NAME, LAYOUT
     files: Mapping[str, str] = {"extension": "extensions/clippy.js"}
 
-    def traps(self, version: Version | None) -> list[Finding]:
+    def doctor_notes(self, version: Version | None) -> list[Finding]:
         found = [Finding(Severity.NOTE, "permissions", NEVER_ASKS)]
         if version and version < (1,):
             cure = "Install the npm package @earendil-works/pi-coding-agent, which replaces the old one."

@@ -24,6 +24,7 @@ from clippy.agents.driving import (
     TurnEnded,
     first_cause,
 )
+from clippy.agents.remembered import remember
 from clippy.describe.text import one_line
 from clippy.model import ClippyError
 from clippy.model.cards import Questions
@@ -129,9 +130,7 @@ class SdkSession:
         self, hook: sdk.HookInput, call_id: str | None, _: sdk.HookContext
     ) -> sdk.HookJSONOutput:
         """A permission request does not include the shell's current folder, but the hook before it does."""
-        self._folders[call_id] = hook["cwd"]
-        if len(self._folders) > REMEMBERED_CALLS:
-            del self._folders[next(iter(self._folders))]
+        remember(self._folders, call_id, hook["cwd"], REMEMBERED_CALLS)
         return {}
 
     async def _can_use_tool(
