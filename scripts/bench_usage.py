@@ -19,7 +19,7 @@ from tests.kit.waiting import until
 
 CCUSAGE = "ccusage@20.0.24"
 TOOLS = Path(sys.prefix) / "ccusage"
-SMALL_MB, RUNS = 500, 3
+SMALL_MB, RUNS = 500, 5
 MODELS = "claude-opus-4-5-20251101", "claude-opus-5", "claude-sonnet-4-5-20250929", "claude-haiku-4-5-20251001"
 # A small parent, since a child's peak starts from the size of the process that forked it.
 PEAK = """import resource, subprocess, sys
@@ -100,7 +100,7 @@ def main() -> None:
         cat = timed(["find", home.root / ".claude", "-type", "f", "-exec", "cat", "{}", "+"], home)
         runs = [(*first_scan(home, tree), timed(ccusage, home)) for _ in range(RUNS)]
         ours, peak, theirs = map(median, zip(*runs, strict=True))
-        report("First scan of 500 MB", ours / theirs, "x", 1, f"{ours:.0f} ms, ccusage {theirs:.0f}, cat {cat:.0f}")
+        report("First scan of 500 MB", ours / theirs, "x", 0.7, f"{ours:.0f} ms, ccusage {theirs:.0f}, cat {cat:.0f}")
         again = median(timed([CLIPPY, "usage"], home) for _ in range(5))
         report("clippy usage again, against ccusage", again / theirs, "x", 0.25, f"{again:.0f} ms")
         report("Peak memory at 500 MB", peak, "MiB", 100)

@@ -73,7 +73,8 @@ DROP TABLE responses;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-MARK_STALE = f"INSERT OR IGNORE INTO stale_hours SELECT CAST(at / {HOUR} AS INT) FROM responses WHERE fingerprint IN "
+MARK_HOURS = f"INSERT OR IGNORE INTO stale_hours SELECT CAST(at / {HOUR} AS INT) FROM responses WHERE "
+MARK_STALE = MARK_HOURS + "fingerprint IN "
 
 
 class ReadPosition(NamedTuple):
@@ -144,7 +145,10 @@ class Index:
                 f"REPLACE INTO responses VALUES ({position.id}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 responses.values(),
             )
-            self.db.execute(MARK_STALE + "(SELECT fingerprint FROM responses WHERE rowid > ?)", [last_row])
+            if self.db.execute("SELECT 1 FROM hours").fetchone():
+                self.db.execute(MARK_STALE + "(SELECT fingerprint FROM responses WHERE rowid > ?)", [last_row])
+            else:  # nothing has been summed yet, so the hours of any copies are still marked
+                self.db.execute(MARK_HOURS + "rowid > ?", [last_row])
         self.db.execute(
             f"UPDATE files SET ({', '.join(position._fields[1:])}) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             [*position[1:], position.id],
