@@ -145,6 +145,35 @@ def test_a_prompt_that_opened_while_clippy_was_away_is_reported(home, daemon, la
     until(lambda: len(home.items()) == 1)
 
 
+@pytest.mark.long
+def test_a_wait_that_the_transcript_explains_gets_no_second_notice_after_a_restart(home, daemon, launches, claude):
+    prompt = claude.script([use("Write", file_path=str(home.project / "made"), content="x")])
+    # Claude Code's last hook about a dialog comes some seconds after it opens. The new daemon must hear none.
+    notified, settings = home.root / "notified", json.loads(home.settings_json.read_text())
+    settings["hooks"]["Notification"].append({"hooks": [{"type": "command", "command": f"touch {notified}"}]})
+    home.settings_json.write_text(json.dumps(settings))
+    launches.new("claude", "my-app", "--prompt", prompt, **claude.env)
+    home.item("approval")
+    until(notified.exists, 60)
+    home.ok("quit")
+    # The patched daemon says when it has looked at a screen that has not changed for long enough to count as stuck.
+    looked = home.root / "looked"
+    home.start_daemon(
+        patch=f"""
+from pathlib import Path
+from clippy.features.launch import monitor
+check = monitor.LaunchMonitor._check_screen
+async def check_and_tell(self):
+    was_stuck, goes_on = self._unchanged_secs > monitor.STUCK_SECS, await check(self)
+    if was_stuck:
+        Path({str(looked)!r}).touch()
+    return goes_on
+monitor.LaunchMonitor._check_screen = check_and_tell"""
+    )
+    until(looked.exists, 60, home.items)
+    assert [item.card.title for item in home.items()] == ["Waiting in the terminal"]
+
+
 def test_a_daemon_with_no_tmux_monitors_it_and_attach_finds_it_among_other_sessions(home, launches, install, tmux):
     home.start_daemon(PATH=home.bin)
     pane = launches.new("claude", "my-app", **install("claude", home).env)

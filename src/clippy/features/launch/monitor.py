@@ -197,8 +197,15 @@ class LaunchMonitor:
                 self._starting = self._latest_session == self.launch.id and steady < STUCK_SECS
         else:
             self._box_since = 0
-            self._show_prompt(agent_prompt(self.launcher, screen, stuck=self._unchanged_secs > STUCK_SECS))
+            stuck = self._unchanged_secs > STUCK_SECS and not self._is_wait_explained
+            self._show_prompt(agent_prompt(self.launcher, screen, stuck=stuck))
         return True
+
+    @property
+    def _is_wait_explained(self) -> bool:
+        """Whether an item already names the call that the agent waits on, as one can after a restart."""
+        entries = self.engine.core.state.inbox.of(self._latest_session)
+        return any(entry.blocks_agent and entry.call not in (None, PROMPT) for entry in entries)
 
     @property
     def _has_begun(self) -> bool:
