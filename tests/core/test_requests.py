@@ -3,7 +3,7 @@ import pytest
 from clippy.model import ClippyError
 from clippy.model import events as e
 from clippy.model.answers import Allow, Always, Choose, Deny, Dismiss, HandBack
-from clippy.model.cards import Approval, Mode, Option, Plan, Question, Questions
+from clippy.model.cards import Approval, DetailBlock, Mode, Option, Plan, Question, Questions
 from clippy.model.events import Hold, ToolUse
 from tests.kit.timeline import Timeline
 
@@ -174,3 +174,12 @@ def test_later_hides_a_buddy_until_its_next_nudge_and_lets_a_countdown_go(t):
     assert (t.session.visible, t.snapshot.waiting, t.replies()) == (False, 1, [(blocking, None)])
     t.wait(90)
     assert (t.session.visible, t.ids[0]) == (True, shared)
+
+
+def test_the_notice_after_a_countdown_keeps_the_risks():
+    line = Timeline()
+    card = Approval("Run?", (DetailBlock("rm -rf ~"),), risks=("recursive delete",))
+    line.ask(hold=Hold.BLOCKING, card=card)
+    line.wait(600)
+    (item,) = line.snapshot.items
+    assert (item.card.kind, item.card.detail, item.card.risks) == ("notice", "rm -rf ~", card.risks)

@@ -131,7 +131,7 @@ def test_the_trays_menu_shows_a_session_and_flips_a_switch(home, screen):
     choose("Quick settings", "Permission requests")
     until(lambda: not home.client.snapshot().settings.answer_permissions)
     assert reply_of(home.hook(bash("rm x"))) is None
-    screen.find("The prompt is in the terminal: Run this command?")
+    screen.find("Waiting in the terminal: Run this command?")
     assert "Allow" not in screen.state["widgets"]
 
 

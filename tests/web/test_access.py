@@ -214,7 +214,7 @@ def test_a_client_that_stops_reading_holds_up_nobody_and_stops_counting_as_watch
         home.client.answer(item.id, Deny())
         assert decision_of(hook)["behavior"] == "deny"
     assert reply_of(child) is None
-    assert Caller.paired(home).follow()["cards"][0]["title"].startswith("The prompt is in the terminal")
+    assert Caller.paired(home).follow()["cards"][0]["title"].startswith("Waiting in the terminal")
 
 
 @pytest.mark.long

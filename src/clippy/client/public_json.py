@@ -4,7 +4,7 @@ import time
 
 import msgspec
 
-from clippy.model.cards import Approval, Questions
+from clippy.model.cards import Approval, Questions, risks_of
 from clippy.model.snapshot import Snapshot
 
 
@@ -48,7 +48,7 @@ def inbox_json(snapshot: Snapshot) -> list[dict[str, object]]:
             "title": item.card.title,
             "detail": item.card.detail,
             "folder": item.card.folder if isinstance(item.card, Approval) else None,
-            "risks": list(item.card.risks) if isinstance(item.card, Approval) else [],
+            "risks": list(risks_of(item.card)),
             "form": msgspec.to_builtins(item.card.form) if isinstance(item.card, Questions) else None,
         }
         for item in snapshot.items

@@ -14,7 +14,7 @@ from clippy.core.pet_names import pet_name, project_of
 from clippy.core.records import SessionRecord
 from clippy.core.turns import TurnEvent
 from clippy.model.answers import Decision
-from clippy.model.cards import Notice, Questions, RequestCard, Review
+from clippy.model.cards import Notice, Questions, RequestCard, Review, risks_of
 from clippy.model.drafts import CHAT, ITEM, UnsentText
 from clippy.model.events import CLIPPY, Hold, SessionInfo
 from clippy.model.history import ClosedBy, ClosedRequest
@@ -216,7 +216,8 @@ class CoreState:
     def hand_back(self, held: InboxEntry, reason: CloseReason, now: float) -> InboxEntry:
         """End a hold with no decision. Its notice has a new id, so a late answer to the request is refused."""
         self.close([held], reason)
-        card = Notice(f"The prompt is in the terminal: {held.card.title}", held.card.detail, verbatim=True)
+        title = f"Waiting in the terminal: {held.card.title}"
+        card = Notice(title, held.card.detail, verbatim=True, risks=risks_of(held.card))
         notice = InboxEntry(self.new_id(), held.session_id, card, now, call=held.call, subagent=held.subagent)
         notice.handed_back_from = held.request_id
         if not held.is_detached:

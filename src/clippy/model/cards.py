@@ -113,7 +113,12 @@ class Notice(_Card, frozen=True, tag="notice"):
     verbatim: bool = False  # a command or a diff, not a sentence
     can_resend: bool = False  # `detail` is the user's own unsent text, and the session takes prompts
     can_retry: bool = False  # an API error or a limit ended the turn, and the session takes prompts
+    risks: tuple[str, ...] = ()  # of the request that its terminal now asks about
 
 
 RequestCard = Approval | Plan | Questions
 Card = RequestCard | Review | Notice
+
+
+def risks_of(card: Card) -> tuple[str, ...]:
+    return card.risks if isinstance(card, Approval | Notice) else ()
