@@ -3,8 +3,9 @@
 import pytest
 
 from clippy.core.ended import forget_endings
+from clippy.describe.comments import quotation, with_comment
 from clippy.model import ClippyError, events
-from clippy.model.answers import Allow, HandBack
+from clippy.model.answers import RETRY, Allow, Deny, HandBack
 from clippy.model.changes import FailedCommand
 from clippy.model.events import Subagent, ToolUse
 from tests.kit.timeline import Timeline
@@ -74,3 +75,39 @@ def test_an_ended_session_is_known_until_its_day_is_over_or_it_resumes():
     forget_endings(line.core.state, line.now + 1)
     with pytest.raises(ClippyError):
         line.core.known_sender("s0")
+
+
+def test_a_denied_command_has_not_failed_but_its_next_try_can():
+    line, first, second = Timeline(), ToolUse("ls", "1"), ToolUse("ls", "2")
+    for call, answer, failed in [(first, Deny(), ()), (second, Allow(), (FailedCommand("ls"),))]:
+        line.tell(events.Prompted("Go"), events.ToolStarted(call, "Running"))
+        line.answer(line.ask("ls"), answer)
+        line.tell(events.ToolEnded(call, "failed", "ls"), events.Finished("Done"))
+        assert line.snapshot.items[-1].card.failed_commands == failed
+
+
+@pytest.mark.parametrize(
+    ("prompt", "shown"),
+    [
+        (f"{RETRY.text} ", "Fix the build"),
+        (with_comment("", quotation("+a\n\n+b", "src/app.py:12-14"), "Why this?"), "Why this?"),
+        (with_comment("", quotation("Drop the table"), "Keep it"), "Keep it"),
+        ("> only a quotation\n> of two lines", "> of two lines"),
+        ("See app.py:12\nand fix it", "See app.py:12"),
+    ],
+)
+def test_a_session_is_known_by_the_words_of_its_user(prompt, shown):
+    line = Timeline()
+    line.tell(events.Prompted("Fix the build"), events.Failed("Overloaded"), events.Prompted(prompt))
+    assert line.session.prompt == shown
+
+
+def test_a_session_that_a_launch_resumes_keeps_its_name():
+    line = Timeline()
+    line.tell(events.Started())
+    name = line.session.name
+    line.tell(events.Ended())
+    line.tell(events.Interrupted("starting…"), session_id="launch", launch="launch")
+    assert line.session.name != name
+    line.tell(events.Started(), launch="launch")
+    assert [(each.id, each.name) for each in line.snapshot.sessions] == [("s1", name)]

@@ -185,6 +185,8 @@ class EventHandler:
             records[sender.session_id] = SessionRecord(sender, name, now)
             assign_slot(records[sender.session_id], records.values())
             self._replace_placeholder(records[sender.session_id], now)
+            if (before := self.state.ended.get(sender.session_id)) and before.name not in taken:
+                records[sender.session_id].name = before.name  # it has been resumed
         record = records[sender.session_id]
         record.update(sender, now)
         if record.shown_state is None:  # it is new, or has been resumed

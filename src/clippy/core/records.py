@@ -1,6 +1,7 @@
 """What is known of one session, and how events move it from state to state."""
 
 import math
+import re
 from dataclasses import dataclass, field
 
 import msgspec
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from clippy.core.subagents import RunningSubagents
 from clippy.core.turns import Turn
 from clippy.model import Frozen, events
+from clippy.model.answers import RETRY
 from clippy.model.events import CLIPPY, TEST_CARD_FOLDER, Event, SessionInfo, Subagent, ToolUse
 from clippy.model.places import TerminalLocation
 from clippy.model.snapshot import State, TaskProgress
@@ -17,6 +19,7 @@ from clippy.model.usage import ContextUsage
 PROMPT_CHARS = NAME_CHARS = 200
 REMEMBERED_SUBAGENTS = 256
 REMEMBERED_CALLS = 256  # a refused call never ends, so they must not pile up
+_OPENING_QUOTATION = re.compile(r"\A(.*:\d+(-\d+)?\n)?(>.*\n)+")
 
 # An event that is not listed leaves the state alone. WAITING is derived from the inbox, never stored.
 NEXT_STATE: dict[type[Event], State] = {
@@ -53,6 +56,12 @@ def activity_of(event: Event) -> str | None:
         case events.WentIdle():
             return "waiting for your input"
     return None
+
+
+def first_own_line(prompt: str) -> str:
+    """A comment on a diff or a plan starts with a quotation, perhaps under its file and lines. This skips those."""
+    own = _OPENING_QUOTATION.sub("", prompt.strip()).strip() or prompt.strip()
+    return own.partition("\n")[0].strip()
 
 
 class SavedSession(Frozen, frozen=True):
@@ -179,8 +188,8 @@ class SessionRecord:
             case events.Prompted(text, by_person):
                 self.paused = False
                 self.prompts += 1
-                if by_person:
-                    self.prompt = text.strip().partition("\n")[0].strip()[:PROMPT_CHARS]
+                if by_person and text.strip() != RETRY.text:
+                    self.prompt = first_own_line(text)[:PROMPT_CHARS]
             case events.ConnectionChanged(up):
                 self.state = State.IDLE if up else State.FAILED
             case events.Paused():

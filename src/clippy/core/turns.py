@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clippy.model import events
 from clippy.model.changes import FailedCommand
-from clippy.model.events import Event, SessionInfo
+from clippy.model.events import Event, SessionInfo, ToolUse
 
 MAX_FAILED_COMMANDS = 20
 COMMAND_CHARS = 500
@@ -25,6 +25,7 @@ class Turn:
     is_over: bool = True
     may_miss_prompt: bool = True  # the next prompt may have come while Clippy was not running
     _failed: dict[str, bool] = field(default_factory=dict)  # by command: whether it has passed since
+    _denied: list[ToolUse] = field(default_factory=list)
 
     @property
     def failed_commands(self) -> tuple[FailedCommand, ...]:
@@ -45,7 +46,13 @@ class Turn:
         if isinstance(event, events.Finished | events.Failed | events.Interrupted):
             self.is_over = True
 
+    def note_denial(self, call: ToolUse) -> None:
+        self._denied.append(call)
+
     def note_command(self, ended: events.ToolEnded) -> None:
+        if ended.call in self._denied:  # opencode reports a denied command as one that failed, though it never ran
+            self._denied.remove(ended.call)
+            return
         command = ended.command.strip()
         if len(command) > COMMAND_CHARS:
             command = f"{command[:COMMAND_CHARS]}…"
@@ -57,4 +64,4 @@ class Turn:
     def _begin(self, epoch_secs: float) -> None:
         self.id = max(int(epoch_secs * 1000), self.id + 1)
         self.is_over = self.may_miss_prompt = False
-        self._failed = {}
+        self._failed, self._denied = {}, []
