@@ -11,21 +11,25 @@ def connect(path):
     return connection
 
 
-def request_for(payload, pid=""):
-    body = json.dumps(payload).encode()
-    head = f"POST /hook/{payload['hook_event_name']} HTTP/1.0\r\nX-Clippy-Pid: {pid}\r\nContent-Length: {len(body)}"
-    return head.encode() + b"\r\n\r\n" + body
+def request_for(payload, pid="", agent="claude"):
+    body, target = json.dumps(payload).encode(), f"/hook/{payload['hook_event_name']}?source={agent}"
+    return f"POST {target} HTTP/1.0\r\nX-Clippy-Pid: {pid}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
 
 
-def post(paths, payload, pid=""):
+def post(paths, payload, pid="", agent="claude"):
     connection = connect(paths.hook_socket)
-    connection.sendall(request_for(payload, pid))
+    connection.sendall(request_for(payload, pid, agent))
     return connection
 
 
-def decision_on(connection):
+def reply_on(connection):
     """Read the reply and close the connection. None means no decision."""
     with connection, connection.makefile("rb") as response:
         head, _, body = response.read().partition(b"\r\n\r\n")
     assert head.split()[1:2] == [b"200"], head
-    return json.loads(body)["hookSpecificOutput"]["decision"] if body.strip() else None
+    return json.loads(body) if body.strip() else None
+
+
+def decision_on(connection):
+    reply = reply_on(connection)
+    return None if reply is None else reply["hookSpecificOutput"]["decision"]
