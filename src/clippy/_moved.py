@@ -208,6 +208,7 @@ MODULES = {
 NAMES = {
     "agents.claude": {"Claude": "agents.released_protocol:Claude"},
     "agents.codex": {"Codex": "agents.released_protocol:Codex"},
+    "agents.codex.requests": {"HOLD_SECS": "agents.codex:HOLD_SECS"},
     "about.git": {"GitRefused": "GitError", "ask": "git_or_empty"},
     "about.running": {"Source": "GitSource", "Copy": "Installation"},
     "about.updates": {"Verdict": "UpdateStatus"},

@@ -1,10 +1,9 @@
 """What the daemon needs from an agent's listener and installer, and what it offers to them."""
 
-from asyncio import Future
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from clippy.hooks.change import ConfigChange, HookStatus
 from clippy.model.answers import Decision
@@ -12,6 +11,9 @@ from clippy.model.events import ConversationEnd, Event, Observation, Request, Se
 from clippy.model.findings import Finding
 from clippy.model.settings import Settings
 from clippy.store.paths import Paths
+
+if TYPE_CHECKING:
+    from asyncio import Future  # asyncio is slow to import, and most commands do not need it
 
 PROBE = "clippy_probe"  # the daemon echoes a body that has only this key, and changes no session
 
@@ -35,7 +37,7 @@ class AgentHost(Protocol):
 
     def report(self, sender: SessionInfo, event: Event) -> None: ...
 
-    def ask(self, sender: SessionInfo, request: Request) -> Future[Decision | None]:
+    def ask(self, sender: SessionInfo, request: Request) -> "Future[Decision | None]":
         """Open a request. Cancelling the result withdraws it."""
 
     def spawn(self, work: Coroutine[object, object, None]) -> object:
@@ -138,7 +140,7 @@ class Listener(HookListener, ObservesFiles, FindsTerminals, TakesMessages, Proto
 class PendingHook:
     """A hook call that waits for the user."""
 
-    decision: Future[Decision | None]
+    decision: "Future[Decision | None]"
     reply: Callable[[Decision], object]  # returns the JSON that the agent reads, or None for no decision
 
 

@@ -1,6 +1,5 @@
 """`AgentSpec` describes one agent: its parts, and how Clippy may hold its requests."""
 
-import asyncio
 import os
 import threading
 from collections.abc import Callable, Collection, Coroutine, Sequence
@@ -38,6 +37,8 @@ from clippy.model.usage import PlanLimit
 from clippy.store.paths import Paths
 
 if TYPE_CHECKING:
+    from asyncio import Future
+
     from clippy.agents.conversation import ConversationReader
     from clippy.agents.driving import Driver  # only Drive mode needs to load this module
 
@@ -113,10 +114,12 @@ class HoldCheckingHost:
     def report(self, sender: SessionInfo, event: Event) -> None:
         self._host.report(sender, event)
 
-    def ask(self, sender: SessionInfo, request: Request) -> asyncio.Future[Decision | None]:
+    def ask(self, sender: SessionInfo, request: Request) -> "Future[Decision | None]":
+        import asyncio  # only the daemon needs it, and it is slow to import
+
         if request.hold not in self._agent.holds:
             self._host.report(sender, _as_notice(request))
-            no_decision: asyncio.Future[Decision | None] = asyncio.get_running_loop().create_future()
+            no_decision: Future[Decision | None] = asyncio.get_running_loop().create_future()
             no_decision.set_result(None)
             return no_decision
         if request.hold is Hold.BLOCKING and (limit := self._agent.hold_limit_secs) is not None:

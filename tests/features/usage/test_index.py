@@ -193,3 +193,10 @@ def test_folders_from_the_install_and_from_hooks_count_and_the_worker_leaves(hom
 def test_half_an_emoji_in_an_id_or_a_model_still_counts(count, log):
     write(log, row("HALF", 3, model="HALF").replace(b"HALF", rb"\ud83d"))
     assert count() == (3, 0)
+
+
+def test_the_command_loads_no_listener_and_no_asyncio(home):
+    code = "import sys; from clippy.cli import main; main(); print(*sys.modules)"
+    loaded = home.spawn([sys.executable, "-c", code, "usage"]).communicate(timeout=30)[0].split()
+    assert "clippy.agents.claude.usage_reader" in loaded
+    assert [name for name in loaded if name == "asyncio" or name.endswith(".listener")] == []

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from clippy.agents.claude.listener import NAME
+from clippy.agents.claude import NAME
 from clippy.model.demo import DemoAction, DemoStep
 
 SERVER = """const express = require("express");

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from clippy.agents.claude import FOLDER_VARIABLE, NAME
 from clippy.agents.claude.checks import policy_files, setting_findings, switched_off
-from clippy.agents.claude.listener import NAME
 from clippy.agents.hook_checks import INSTALL, hook_findings, hook_round_trip, hook_test_card, version_finding
 from clippy.agents.programs import Version, find_program, program_version
 from clippy.hooks.change import ConfigChange, HookStatus
@@ -49,7 +49,7 @@ def hooks_for(version: Version | None) -> dict[str, Hook]:
 
 
 class ClaudeInstaller:
-    variable = "CLAUDE_CONFIG_DIR"
+    variable = FOLDER_VARIABLE
     runs_script = True
     minor_entries = frozenset({"Interrupt", "PreCompact", "PostCompact", "PostModelSwitch"})
 

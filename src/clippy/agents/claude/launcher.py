@@ -4,9 +4,10 @@ import json
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from clippy.agents.claude import NAME
 from clippy.agents.claude.channels import as_words, why_not_on_screen
 from clippy.agents.claude.installer import ClaudeInstaller, hooks_for
-from clippy.agents.claude.listener import NAME, ClaudeListener
+from clippy.agents.claude.listener import ClaudeListener
 from clippy.agents.claude.sessions import resume_command
 from clippy.agents.claude.status import conversation_id
 from clippy.agents.launching import FOLDER_TRUST, SIGN_IN, LaunchOptions, RemoteShell

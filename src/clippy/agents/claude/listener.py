@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from clippy.agents.claude import LABEL, NAME
 from clippy.agents.claude.channels import channels_to
 from clippy.agents.claude.context import context_observations
 from clippy.agents.claude.elicitations import form_card_of, form_reply, hold_limit
@@ -38,7 +39,6 @@ from clippy.model.events import (
 )
 from clippy.store.paths import Paths
 
-NAME, LABEL = "claude", "Claude Code"
 REINSTALL = "To fill in such forms in Clippy, run `clippy hooks install`."
 CURSOR_FIELDS = ("cursor_version", "workspace_roots")
 

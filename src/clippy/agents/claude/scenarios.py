@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from clippy.agents.claude import NAME
 from clippy.agents.claude.demo import ACCEPT_EDITS, PLAN, QUESTIONS, RULE, SERVER
-from clippy.agents.claude.listener import NAME
 from clippy.model.scenarios import Scenario, Step
 from clippy.model.snapshot import Pose
 

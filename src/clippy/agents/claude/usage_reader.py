@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from clippy.agents.claude.listener import NAME
+from clippy.agents.claude import NAME
 from clippy.agents.claude.plan_limits import read_plan_limits
 from clippy.agents.claude.tokens import Usage
 from clippy.agents.jsonl import RowDecoder

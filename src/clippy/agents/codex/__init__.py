@@ -9,11 +9,9 @@ from typing import TYPE_CHECKING
 
 from clippy.agents.codex.context_and_limits import read_plan_limits
 from clippy.agents.codex.home import LABEL, NAME, CodexHome
-from clippy.agents.codex.installer import CodexInstaller
-from clippy.agents.codex.listener import CodexListener
-from clippy.agents.codex.names import CodexNameReader
-from clippy.agents.codex.requests import HOLD_SECS
 from clippy.agents.launching import TerminalLauncher
+from clippy.agents.names import NameReader
+from clippy.agents.protocol import AgentHost, HookListener, Installer
 from clippy.agents.spec import AgentSpec
 from clippy.agents.usage_reader import UsageReader
 from clippy.hooks.installs import Layout
@@ -23,6 +21,26 @@ from clippy.store.paths import Paths
 if TYPE_CHECKING:
     from clippy.agents.conversation import ConversationReader
     from clippy.agents.driving import Driver
+
+HOLD_SECS = 24  # at about 30 s the model goes on without its answer, and no prompt appears any more
+
+
+def _installer(paths: Paths) -> Installer:
+    from clippy.agents.codex.installer import CodexInstaller
+
+    return CodexInstaller(paths)
+
+
+def _listener(host: AgentHost, paths: Paths) -> HookListener:
+    from clippy.agents.codex.listener import CodexListener
+
+    return CodexListener(host, paths)
+
+
+def _name_reader(paths: Paths) -> NameReader:
+    from clippy.agents.codex.names import CodexNameReader
+
+    return CodexNameReader(paths)
 
 
 def _launcher() -> TerminalLauncher:
@@ -54,8 +72,8 @@ def _usage_reader(paths: Paths) -> UsageReader:
 SPEC = AgentSpec(
     name=NAME,
     label=LABEL,
-    installer=CodexInstaller,
-    listener=CodexListener,
+    installer=_installer,
+    listener=_listener,
     # Blocking through a hook, shared through the server, and detached for a question that Codex does not wait for.
     holds=(Hold.BLOCKING, Hold.SHARED, Hold.DETACHED),
     hold_limit_secs=HOLD_SECS,
@@ -63,7 +81,7 @@ SPEC = AgentSpec(
     launcher=_launcher,
     driver=_driver,
     usage_reader=_usage_reader,
-    name_reader=CodexNameReader,
+    name_reader=_name_reader,
     conversation=_conversation,
     plan_limits=lambda paths: read_plan_limits(CodexHome.find(paths).folder),
     layout=Layout("CODEX_HOME", "~/.codex", "hooks.json"),

@@ -25,7 +25,6 @@ from clippy.model.actions import Command, Patch, Proposal
 from clippy.model.answers import Allow, Choose, Decision, Deny
 from clippy.model.cards import Approval, RequestCard
 
-HOLD_SECS = 24  # at about 30 s the model goes on without its answer, and no prompt appears any more
 _STDIN_KNOWN = ("session_id", "chars", "parent_call_id", "approval_id", "cwd", "tty")
 _STDIN_USUAL = {"environment_id": ("local",), "sandbox_permissions": ("use_default", ESCALATED)}
 

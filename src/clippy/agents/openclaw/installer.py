@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from clippy.agents.hook_checks import INSTALL, hook_findings, version_finding
+from clippy.agents.openclaw import NAME
 from clippy.agents.openclaw.checks import round_trip, setting_findings, show_test_review
 from clippy.agents.openclaw.command_line import MIGRATE, CliCall, CommandLine, patching
 from clippy.agents.openclaw.config import PLUGIN_ID, Config
-from clippy.agents.openclaw.listener import NAME
 from clippy.agents.openclaw.plugin import NO_FILES, Plugin
 from clippy.agents.programs import program_version
 from clippy.client.calls import Client

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
+from clippy.agents.openclaw import LABEL, NAME
 from clippy.agents.openclaw.payload import Payload, outcome, tool_ended, tool_started
 from clippy.agents.payloads import lenient
 from clippy.agents.protocol import AgentHost, HookCall
@@ -10,7 +11,6 @@ from clippy.agents.remembered import remember
 from clippy.model import events
 from clippy.model.events import SessionInfo
 
-NAME, LABEL = "openclaw", "OpenClaw"
 RETRY_GRACE_SECS = 5  # each attempt ends like a run, and nothing says whether another will follow
 REMEMBERED_RUNS = 256
 # These run inside the user's conversation, and must not clear its unread reply.

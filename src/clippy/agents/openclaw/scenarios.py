@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from clippy.agents.openclaw.listener import NAME
+from clippy.agents.openclaw import NAME
 from clippy.model.scenarios import Scenario, Step
 
 
