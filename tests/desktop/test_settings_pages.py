@@ -2,7 +2,6 @@
 
 import gc
 import json
-import re
 import shlex
 from pathlib import Path
 
@@ -91,7 +90,7 @@ def test_every_control_has_a_name_and_a_tab_stop_and_all_text_meets_wcag_aa(home
         assert "" not in names and len(set(names)) == len(names), title
         assert {each for each in widgets if isinstance(each, QAbstractButton)} <= set(stops), title
         for label in filter(QLabel.text, shown.widgets(QLabel)):
-            ink = re.match(r"color: (#\w+)", label.styleSheet())[1]
+            ink = label.palette().color(label.foregroundRole()).name()
             behind = shown.window.page if shown.window.page.isAncestorOf(label) else shown.window
             paper = behind.grab().toImage().pixelColor(label.mapTo(behind, label.rect().bottomRight()))
             paper = paper.name() if label.parentWidget() is not shown.window.page else shown.window.theme.well

@@ -102,7 +102,7 @@ def describe_card(balloon):
 
 def one_step_away(balloon):
     """The hidden controls of a card, each with the button that shows it."""
-    if not isinstance(card := balloon.content, ItemCard):
+    if not isinstance(card := balloon.content, ItemCard) or card._more is None:
         return {}
     behind_more = card._more.findChildren(QWidget) if card._more.isHidden() else []
     openers = {each.accessibleName(): "More" for each in behind_more if each.isVisibleTo(card._more)}
@@ -135,6 +135,8 @@ def describe_box(widget):
 
 
 def report(desktop):
+    if desktop.buddy_windows.arriving is not None:  # so that no test sees a card without its buddy
+        return
     balloon = desktop.card_controller.balloon
     sandbox = next((each for each in QApplication.topLevelWidgets() if each.windowTitle() == "Clippy sandbox"), None)
     state = {

@@ -12,8 +12,8 @@ class OverlayWindow(QWidget):
     of that box which is in use.
     """
 
-    def __init__(self, platform: Platform, title: str) -> None:
-        super().__init__(None, platform.flags)
+    def __init__(self, platform: Platform, title: str, flags: Qt.WindowType = Qt.WindowType.Widget) -> None:
+        super().__init__(None, platform.flags | flags)
         self.platform = platform
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)

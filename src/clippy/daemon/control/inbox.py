@@ -1,5 +1,6 @@
 """The routes for snapshots, and for what a client does with an item or a session."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -56,7 +57,10 @@ class InboxRoutes:
         device_id = request.query.get("device", "")
         with self.engine.following() as changed, self.engine.watched(device_id), suppress(ConnectionError):
             await response.prepare(request)
-            while await changed.wait() and not self.engine.stopping.is_set():
+            while await changed.wait():
+                await asyncio.sleep(0)  # the services react first, so that their changes share this snapshot
+                if self.engine.stopping.is_set():
+                    break
                 changed.clear()
                 await send_event(response, updates.update_for(self.engine.snapshot()))
             await response.write(b"event: quit\ndata:\n\n")

@@ -18,6 +18,9 @@ from clippy.desktop.theme import Theme
 from clippy.store.buddy_positions import load_positions, save_positions
 
 STEP_MS = 25
+# A buddy that brings a card appears this much later, so that the card is drawn first. With reduced motion, both
+# appear at once.
+AFTER_CARD_MS = 40
 
 
 class BuddyWindows(QObject):
@@ -42,6 +45,10 @@ class BuddyWindows(QObject):
         self._reduced_motion = False
         self._next_step = QTimer(self, singleShot=True, interval=STEP_MS)
         self._next_step.timeout.connect(self._move_all)
+        self.arriving: str | None = None  # the buddy that waits for its card to be drawn
+        self._is_arriving_nudged = False
+        self._arrival = QTimer(self, singleShot=True, interval=AFTER_CARD_MS)
+        self._arrival.timeout.connect(self._arrive)
 
     def show(
         self, views: Mapping[str, BuddyView], perches: Mapping[str, Perch], theme: Theme, reduced_motion: bool
@@ -59,12 +66,25 @@ class BuddyWindows(QObject):
         self._trips = {key: self._trips.get(key, time.monotonic()) for key, view in views.items() if view.pointing}
         self.arrange(perches)
         for key in newcomers:
-            self.buddies[key].appear()
-        if newcomers:
-            self.raised.emit()
+            if key == self.card_spot.speaker and self.arriving is None and not reduced_motion:
+                self.arriving, self._is_arriving_nudged = key, False
+                self._arrival.start()
+            else:
+                self._raise(key)
+
+    def _arrive(self) -> None:
+        key, self.arriving = self.arriving, None
+        if key is not None and key in self.buddies:
+            (self.nudge if self._is_arriving_nudged else self._raise)(key)
+
+    def _raise(self, key: str) -> None:
+        self.buddies[key].appear()
+        self.raised.emit()
 
     def nudge(self, key: str) -> None:
-        if buddy := self.buddies.get(key):
+        if key == self.arriving:
+            self._is_arriving_nudged = True
+        elif buddy := self.buddies.get(key):
             buddy.appear()
             buddy.nudge()
             self.raised.emit()

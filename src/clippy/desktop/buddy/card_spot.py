@@ -16,22 +16,22 @@ class CardSpot:
     def __init__(self) -> None:
         self.window_in_use = QRect()
         self.has_room = True  # False if a card would cover that window wherever its buddy stood
-        self._speaker: str | None = None
+        self.speaker: str | None = None
         self._last: QRect | None = None  # where the last card's buddy stood
         self._last_ended_at = -math.inf
         self._held: QRect | None = None
 
     def set_speaker(self, key: str | None) -> None:
         """`key` is the buddy whose request is shown, or None."""
-        if key == self._speaker:
+        if key == self.speaker:
             return
         if key is None:
             self._last_ended_at = time.monotonic()
-        elif self._speaker is not None or time.monotonic() - self._last_ended_at < SAME_PLACE_SECS:
+        elif self.speaker is not None or time.monotonic() - self._last_ended_at < SAME_PLACE_SECS:
             self._held = self._last
         else:
             self._held = None
-        self._speaker = key
+        self.speaker = key
 
     def release(self) -> None:
         """The user has clicked, dragged or sent a buddy, so the card goes to where that buddy is."""
@@ -40,10 +40,10 @@ class CardSpot:
     def apply(self, homes: dict[str, QRect]) -> dict[str, QRect]:
         """Returns the buddies' places. Whoever stands on the spot takes the speaker's own place meanwhile."""
         self.has_room = True
-        if self._speaker not in homes:
+        if self.speaker not in homes:
             return homes
-        assert self._speaker is not None
-        own = homes[self._speaker]
+        assert self.speaker is not None
+        own = homes[self.speaker]
         spot = _standing_at(self._held, own) if self._held else own
         if self._covers_window(spot):
             free = next((each for each in _corners(own) if not self._covers_window(each)), None)
@@ -54,7 +54,7 @@ class CardSpot:
         if spot == own:
             return homes
         swapped = {key: _standing_at(own, home) for key, home in homes.items() if home.intersects(spot)}
-        return homes | swapped | {self._speaker: spot}
+        return homes | swapped | {self.speaker: spot}
 
     def _covers_window(self, spot: QRect) -> bool:
         card = box_at(anchor_for(below_name_label(spot), 0, screen_around(spot.center())), ROOM)

@@ -1,5 +1,6 @@
 """A buddy's name label, badge and activity line. All are opaque, so they are readable on any wallpaper."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
@@ -26,6 +27,7 @@ def project_tag(view: BuddyView, room: int, scale: float) -> Label:
     return _tag(view.project or view.name, font(12, bold=True), ON_SESSION_COLOUR, view.colour, room, scale)
 
 
+@lru_cache(maxsize=16)
 def activity_line(activity: str, theme: Theme, room: int, scale: float) -> Label:
     return _tag(activity, font(11), theme.ink, theme.paper, room, scale, theme.line)
 
@@ -59,6 +61,7 @@ def draw_dot(painter: QPainter, name_label: QPoint, lit: bool) -> None:
     painter.drawEllipse((name_label + DOT).toPointF(), radius, radius)
 
 
+@lru_cache(maxsize=16)
 def badge(count: int, scale: float) -> Label:
     label, painter = _rounded_label(QSize(BADGE, BADGE), URGENT, ON_BADGE, scale)
     draw_badge(painter, QRect(1, 1, BADGE - 2, BADGE - 2), count)

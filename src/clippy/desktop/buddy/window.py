@@ -56,8 +56,7 @@ class Buddy(OverlayWindow):
     gone = Signal()
 
     def __init__(self, platform: Platform, view: BuddyView, theme: Theme, reduced_motion: bool) -> None:
-        super().__init__(platform, "Clippy buddy")
-        self.setWindowFlag(Qt.WindowType.WindowDoesNotAcceptFocus)
+        super().__init__(platform, "Clippy buddy", Qt.WindowType.WindowDoesNotAcceptFocus)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.view, self._theme, self._reduced_motion = view, theme, reduced_motion
         self.pointer_handler = PointerHandler(self)

@@ -1,28 +1,30 @@
 """The part of a card that answers. The small card and the reader both have it, below their own view of the details."""
 
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent
-from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from clippy.describe import labels
 from clippy.describe.card_actions import CardAction, Draft, is_risky, note_hint, note_route, offers
 from clippy.describe.card_content import AS_BEFORE
 from clippy.describe.comments import with_comment
 from clippy.describe.highlight import MAX_SHOWN_CHARS, TOO_LONG, too_long_start
-from clippy.describe.sessions import is_clippy, who
+from clippy.describe.sessions import is_clippy
 from clippy.describe.text import one_line, prose, visible
 from clippy.desktop.cards import grants
 from clippy.desktop.cards.balloon_content import BalloonContent
-from clippy.desktop.cards.body import MIN_HEIGHT, SCROLL_BAR, Body
+from clippy.desktop.cards.body import MIN_HEIGHT, SCROLL_BAR
 from clippy.desktop.cards.footer import Footer
 from clippy.desktop.cards.form import form_body, form_fits_in_a_card
+from clippy.desktop.cards.more_panel import MorePanel
 from clippy.desktop.cards.option_keys import OptionGroup, OptionKeys, digit_for
 from clippy.desktop.cards.questions import TOO_MANY, fits_in_a_card, questions_body
 from clippy.desktop.cards.read_guard import Details, ReadGuard
-from clippy.desktop.cards.widgets import Button, Kind, Text, elided, key_name, row, with_ctrl
-from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, GAP, Theme, font
+from clippy.desktop.cards.widgets import Button, Kind, Text, key_name, row, with_ctrl
+from clippy.desktop.theme import BODY_HEIGHT, CARD_WIDTH, Theme, font, style_sheet
 from clippy.model import ClippyError
 from clippy.model.cards import Approval, Card, Mode, Plan, Questions
 from clippy.model.history import ClosedBy
@@ -52,7 +54,9 @@ class AnswerPanel(BalloonContent):
         )  # all that is shown of a card that is too long
         self._option_keys = OptionKeys()
         self._buttons: dict[str, Button] = {}  # by the action's letter
-        self._grants: Body | None = None
+        self._more: MorePanel | None = None
+        self._footer: Footer | None = None
+        self._accepts_presses = True
         self._unconfirmed: Button | None = None  # on a risky card, the button that Enter would now press
         self._has_too_many = isinstance(card, Questions) and not (
             form_fits_in_a_card(card.form, card) if card.form else fits_in_a_card(card.questions, card.extra)
@@ -73,8 +77,11 @@ class AnswerPanel(BalloonContent):
         self.add_body(body)
         return True
 
-    def add_answers(self, details: Details) -> None:
-        """Nothing can be approved until the end of `details` has been in view."""
+    def add_answers(self, details: Details, *, hidden_parts: bool = True) -> None:
+        """Nothing can be approved until the end of `details` has been in view.
+
+        Without `hidden_parts`, the empty note and what is behind More are left for `add_hidden_parts`.
+        """
         card, session = self._card, self._session
         actions = offers(card, driven=session.driven or is_clippy(session))
         if isinstance(card, Questions) and (self._start or self._has_too_many):
@@ -83,38 +90,75 @@ class AnswerPanel(BalloonContent):
         self._guard = ReadGuard(details, self)
         if isinstance(card, Plan) and card.modes:
             self._add_modes(card.modes)
-        self._add_more(self._actions[2:])
-        if (hint := note_hint(card)) or self._draft.note:  # a review keeps its note when its session ends
-            self._add_note(hint or "", note_route(card))
+        self._takes_note = bool(note_hint(card) or self._draft.note)  # a review keeps its note when its session ends
         self._receipt = self.add_line(self.theme.ink)
         self.column.addWidget(self.problem)
         if self._start or self._has_too_many:
             self.show_error(TOO_LONG if self._start else TOO_MANY)
         self._add_main_buttons(self._actions[:2])
+        if hidden_parts or self._draft.note:
+            self.add_hidden_parts()
         self.set_session(session)
 
+    def add_hidden_parts(self) -> None:
+        if self._more:
+            return
+        actions = self._actions[2:]
+        granting = [self._button(action, Kind.PLAIN) for action in actions if action.small_print]
+        others = [self._button(action, Kind.PLAIN_SMALL) for action in actions if not action.small_print]
+        self._more = MorePanel(granting, others, self.theme, self.colour)
+        self._more.terminal_wanted.connect(self.terminal_wanted)
+        self._more.set_session(self._session)
+        self._more.hide()
+        self.column.insertWidget(self.column.indexOf(self._receipt), self._more)
+        for part in self._make_note() if self._takes_note else ():
+            self.column.insertWidget(self.column.indexOf(self._receipt), part)
+        self._order_tab_stops(self._more)
+        if self._input_filter:  # the card is on screen already
+            self.apply_style()
+            self.filter_input(self._input_filter)
+            super().show_accepts_presses(self._accepts_presses)
+
+    def _order_tab_stops(self, more: MorePanel) -> None:
+        """Qt orders them by when they were added, but Tab should go from top to bottom."""
+        main = [self._buttons[action.letter] for action in self._actions[:2]]
+        footer = self._footer.findChildren(Button) if self._footer else []
+        stops = [self.text_box or more.last_tab_stop, *main, *footer]
+        for first, second in pairwise(stops):
+            QWidget.setTabOrder(first, second)
+
+    def apply_style(self) -> None:
+        """Only these parts use the style sheet, and it slows down every widget that it covers."""
+        for part in (self.body and self.body.view, self._more and self._more.grants, self.text_box):
+            if part and not part.styleSheet():
+                part.setStyleSheet(style_sheet(self.theme, self.colour))
+
+    def show_accepts_presses(self, accepts: bool) -> None:
+        self._accepts_presses = accepts
+        super().show_accepts_presses(accepts)
+
     def connect_footer(self, footer: Footer) -> None:
-        footer.note.setVisible(self.text_box is not None)
+        self._footer = footer
+        footer.note.setVisible(self._takes_note)
         footer.note.clicked.connect(self.focus_text_box)
         footer.more.clicked.connect(self.toggle_more)
 
     def set_session(self, session: Session) -> None:
-        reachable = bool(session.place.app or session.launch)
-        self._go.set_label(labels.go_to(driven=session.driven))
-        self._go.setVisible(reachable)
-        room = CARD_WIDTH - (self._go.sizeHint().width() + GAP if reachable else 0)
-        lines = (who(session), f"“{one_line(session.prompt)}”" if session.prompt else "")
-        for label, line in zip(self._about, lines, strict=True):
-            label.show_text(elided(line, label.font(), room))
+        self._session = session
+        if self._more:
+            self._more.set_session(session)
 
     def show_receipt(self, receipt: str) -> None:
         self.show_text(self._receipt, one_line(receipt, 300))
 
     def toggle_more(self) -> None:
+        self.add_hidden_parts()
+        assert self._more
         self._more.setVisible(self._more.isHidden())
         self.reshaped_by_typing.emit()
 
     def focus_text_box(self) -> None:
+        self.add_hidden_parts()
         if self.text_box:
             self.text_box.show()
             self.reshaped_by_typing.emit()
@@ -122,37 +166,41 @@ class AnswerPanel(BalloonContent):
         super().focus_text_box()
 
     def start_comment(self, quotation: str) -> None:
+        self.add_hidden_parts()
         if self.text_box:
             self.text_box.setPlainText(with_comment(self._draft.note, quotation))
             self.focus_text_box()
 
     def fit(self, room: int) -> None:
-        if self._grants and not self._more.isHidden():
-            self._grants.setFixedHeight(0)
+        if (more := self._more) and more.grants and not more.isHidden():
+            more.grants.setFixedHeight(0)
             if self.body:
                 self.body.setFixedHeight(0)
-            self._more_column.invalidate()
+            more.column.invalidate()
             self.column.invalidate()
             kept = min(self.body.natural_height, EVIDENCE_ROOM) if self.body else 0
             spare = room - self.column.sizeHint().height() - kept
-            self._grants.fit(max(2 * MIN_HEIGHT, min(grants.TALLEST, spare)))
-            self._more_column.activate()
+            more.grants.fit(max(2 * MIN_HEIGHT, min(grants.TALLEST, spare)))
+            more.column.activate()
         super().fit(room)
 
-    def _add_note(self, hint: str, route: str) -> None:
+    def _make_note(self) -> tuple[QWidget, QWidget]:
+        """Returns the box, and the line below it that says where the note goes."""
+
         def follow_text() -> None:
             lines = max(NOTE_LINES[0], min(box.document().lineCount(), NOTE_LINES[1]))
             height = lines * QFontMetrics(box.font()).lineSpacing() + 18
             if height != box.height():
                 box.setFixedHeight(height)
                 self.reshaped_by_typing.emit()
-            self.show_text(line, route if self._draft.note.strip() else "", by_typing=True)
+            self.show_text(line, note_route(self._card) if self._draft.note.strip() else "", by_typing=True)
 
-        box = self.add_text_box(labels.NOTE, hint, self._draft)
+        box = self.add_text_box(labels.NOTE, note_hint(self._card) or "", self._draft)
         box.setVisible(bool(self._draft.note))
         line = self.add_line(self.theme.faint)
         box.textChanged.connect(follow_text)
         follow_text()
+        return box, line
 
     def _add_modes(self, modes: tuple[Mode, ...]) -> None:
         def choose(mode: Mode) -> None:
@@ -180,28 +228,6 @@ class AnswerPanel(BalloonContent):
         self.column.addWidget(effect)
         self._option_keys.add(OptionGroup(heading, chips))
 
-    def _add_more(self, actions: list[CardAction]) -> None:
-        self._more = QWidget()
-        column = self._more_column = QVBoxLayout(self._more)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        self._about = [Text("", font(12), self.theme.faint) for _ in range(2)]
-        self._go = self.button("", Kind.PLAIN_SMALL, self.terminal_wanted.emit)
-        about, beside = QVBoxLayout(), QHBoxLayout()
-        about.setSpacing(1)
-        for label in self._about:
-            about.addWidget(label)
-        beside.addLayout(about, 1)
-        beside.addWidget(self._go)
-        column.addLayout(beside)
-        if granting := [self._button(action, Kind.PLAIN) for action in actions if action.small_print]:
-            self._grants = grants.grants_body(granting, self.theme)
-            column.addWidget(self._grants)
-        if others := [self._button(action, Kind.PLAIN_SMALL) for action in actions if not action.small_print]:
-            column.addLayout(row(*others))
-        self.column.addWidget(self._more)
-        self._more.hide()
-
     def _add_main_buttons(self, actions: list[CardAction]) -> None:
         # A risky Allow is narrow, so a click from habit lands on Deny.
         is_demoted = self.is_risky and actions[0].approves if actions else False
@@ -213,7 +239,8 @@ class AnswerPanel(BalloonContent):
 
     def _button(self, action: CardAction, kind: Kind) -> Button:
         def approve() -> None:
-            if not (action.small_print and self._grants and grants.scroll_to_end_of(made, self._grants)):
+            shown_in = self._more.grants if self._more and action.small_print else None
+            if not (shown_in and grants.scroll_to_end_of(made, shown_in)):
                 self._press(action)
 
         has_key = action.letter.islower() or action.letter.isdigit()
@@ -248,6 +275,8 @@ class AnswerPanel(BalloonContent):
         return self._option_keys.handle_key(key, self.window().focusWidget())
 
     def _press_letter(self, action: CardAction) -> None:
+        self.add_hidden_parts()
+        assert self._more
         button = self._buttons[action.letter]
         if action.small_print and self._more.isHidden():
             self.toggle_more()  # a grant is given only while its small print is on screen
@@ -279,7 +308,7 @@ class AnswerPanel(BalloonContent):
 
     def _press_unguarded(self, action: CardAction, _checked: bool = False) -> None:
         self._press(action)
-        if self.isEnabled() and self.text_box:  # the answer lacks its note
+        if self.isEnabled() and self._takes_note:  # the answer lacks its note
             self.focus_text_box()
 
     def _press(self, action: CardAction, via: ClosedBy = ClosedBy.CARD) -> None:

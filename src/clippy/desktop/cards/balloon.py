@@ -10,18 +10,19 @@ from PySide6.QtWidgets import QTextEdit, QWidget
 from clippy.describe.card_actions import GUARD_SECS
 from clippy.desktop.cards.balloon_content import BalloonContent
 from clippy.desktop.cards.footer import Footer
-from clippy.desktop.cards.outline import BAND, outline, paint_shadow, paint_stripes
+from clippy.desktop.cards.outline import BAND, outline_and_region, paint_shadow, paint_stripes
 from clippy.desktop.cards.placement import TAIL_INSET as TAIL_INSET
 from clippy.desktop.cards.placement import WIDTH as WIDTH
 from clippy.desktop.cards.placement import anchor_for, box_at
 from clippy.desktop.cards.widgets import TEXT_BOXES
-from clippy.desktop.geometry import inside, region_of, screen_around
+from clippy.desktop.geometry import inside, screen_around
 from clippy.desktop.overlay_window import OverlayWindow
 from clippy.desktop.platform import Platform
 from clippy.desktop.platform.keys import HELD_SECS
 from clippy.desktop.theme import CARD_PADDING, GAP, SHADOW, URGENT
 
 PRESSES = {QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.KeyPress}
+USES = PRESSES | {QEvent.Type.Wheel}
 MARGIN = SHADOW + CARD_PADDING
 REPEAT_GAP_SECS = 0.2  # on a busy machine, Qt can report the gap between two repeats of a held key as its release
 SAME_PLACE_SECS = 10  # a card that comes this soon after the last one stands where that one did
@@ -97,23 +98,23 @@ class Balloon(OverlayWindow):
         self._is_unexpected = guard_secs > GUARD_SECS
         if self._is_unexpected:  # dimming for the usual half second would only flicker
             self._show_accepts_presses(False)
-        content.apply_style()
         content.setParent(self)
+        content.apply_style()
         content.reshaped.connect(lambda: self.point_at(self._buddy))
         content.reshaped_by_typing.connect(self._refit)
         content.keyboard_wanted.connect(self._take_keyboard_for_typing)
-        guarded = content.findChildren(QWidget)
         if footer:
             footer.setParent(self)
             footer.show()
-            guarded = [*guarded, *footer.findChildren(QWidget)]
-        for widget in guarded:
-            widget.installEventFilter(self)
         self._accepts_presses_from = math.inf  # until it has been painted
         self.point_at(buddy)
         content.show()
         self.setAccessibleName(content.accessibleName())
         self.appear()
+        # Last, so that the filter is spared the events of showing. No input can arrive before this method returns.
+        content.filter_input(self)
+        for widget in footer.findChildren(QWidget) if footer else ():
+            widget.installEventFilter(self)
 
     def redraw(self, content: BalloonContent, footer: Footer | None, buddy: QRect) -> None:
         """Shows the same item with a new title or buttons, and keeps the focus, the cursor and the scroll position."""
@@ -121,6 +122,7 @@ class Balloon(OverlayWindow):
         was_typing = self.is_typing
         cursor = old.text_box.textCursor().position() if old and old.text_box else 0
         scrolled = old.body.view.verticalScrollBar().value() if old and old.body else 0
+        content.add_hidden_parts()
         self.present(content, footer, buddy, keep_keyboard=self.isActiveWindow())
         if content.body:
             content.body.view.verticalScrollBar().setValue(scrolled)
@@ -176,14 +178,13 @@ class Balloon(OverlayWindow):
             self._accepts_presses_from = math.inf  # a button may have slid under the pointer
         whole = QRect(QPoint(), box.size())
         has_tail = self.platform.places_windows and not buddy.isEmpty()
-        self._outline = outline(
+        self._outline, shape = outline_and_region(
             whole, buddy.translated(-box.topLeft()) if has_tail else None, is_risky=content.is_risky
         )
         self.place(box, self._outline.boundingRect().toAlignedRect().adjusted(-3, -3, 3, 3) & whole)
         content.move(QPoint(MARGIN, MARGIN + band) - self.crop.topLeft())
         if self._footer:
             self._footer.move(content.x(), content.geometry().bottom() + GAP // 2)
-        shape = region_of(self._outline)
         self.set_shape(shape, shape)
 
     def _room_above(self, anchor: QPoint, area: QRect) -> int:
@@ -217,9 +218,10 @@ class Balloon(OverlayWindow):
         return super().event(event)
 
     def eventFilter(self, target: QObject, event: QEvent) -> bool:
-        if event.type() in PRESSES or event.type() == QEvent.Type.Wheel:
-            self.used.emit()
-        if event.type() not in PRESSES:
+        if (kind := event.type()) not in USES:
+            return False
+        self.used.emit()
+        if kind not in PRESSES:
             return False
         if isinstance(event, QKeyEvent):
             return self._filter_key(event, in_text_box=isinstance(target, TEXT_BOXES))
@@ -298,6 +300,7 @@ class Balloon(OverlayWindow):
             self._accepts_presses_from = self._guard_ends = max(now + self._guard_secs, self._guard_ends)
             self._guard_secs = GUARD_SECS
             self._guard_timer.start(math.ceil(1000 * (self._accepts_presses_from - now)))
+            QTimer.singleShot(0, content, content.add_hidden_parts)
 
 
 def _feet(buddy: QRect) -> QPoint:

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
 
@@ -40,8 +40,21 @@ class BalloonContent(QWidget):
         self.setFixedWidth(CARD_WIDTH)
         self.problem = Text("", font(12, bold=True), theme.danger)
         self.problem.hide()
-        # Says how many cards wait behind this content.
-        self.waiting = Text("", font(12, bold=True), theme.warning)
+        self._input_filter: QObject | None = None
+
+    @cached_property
+    def waiting(self) -> Text:
+        """Says how many cards wait behind this content."""
+        return Text("", font(12, bold=True), self.theme.warning)
+
+    def add_hidden_parts(self) -> None:
+        """Adds whatever was left out so that the content could appear sooner. A second call does nothing."""
+
+    def filter_input(self, input_filter: QObject) -> None:
+        """Sends the events of each of its widgets through the filter. That includes the hidden parts, once added."""
+        self._input_filter = input_filter
+        for widget in self.findChildren(QWidget):
+            widget.installEventFilter(input_filter)
 
     def apply_style(self) -> None:
         self.setStyleSheet(style_sheet(self.theme, self.colour))

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent
-from PySide6.QtWidgets import QAbstractSlider
+from PySide6.QtWidgets import QAbstractSlider, QVBoxLayout
 
 from clippy.describe.card_actions import Draft
 from clippy.describe.keys import CHANGES
@@ -15,7 +15,7 @@ from clippy.desktop.cards.code import paged_code
 from clippy.desktop.cards.heading import fitted_parts, line_count, risk_box, risks_that_fit
 from clippy.desktop.cards.markdown import paged_plain
 from clippy.desktop.cards.review_facts import ReviewFacts
-from clippy.desktop.cards.widgets import Kind, Text, key_name, row
+from clippy.desktop.cards.widgets import Kind, RoundedBox, Text, key_name, row
 from clippy.desktop.platform import current_platform
 from clippy.desktop.theme import CARD_WIDTH, GAP, Theme, font
 from clippy.model.cards import Approval, Card, DetailBlock, Notice, Plan, Questions, Review
@@ -47,8 +47,12 @@ class ItemCard(AnswerPanel):
         *,
         replaced: bool = False,
         item: Item | None = None,
+        hidden_parts: bool = True,
     ) -> None:
-        """`replaced` means that this card took the place of other content without any action by the user."""
+        """`replaced` means that this card took the place of other content without any action by the user.
+
+        Without `hidden_parts`, the card is quicker to make. The balloon adds those parts once it has painted it.
+        """
         super().__init__(card, session, draft, theme)
         self._item = item or Item("", session.id, card)
         self._banner: Text | None = None
@@ -67,13 +71,13 @@ class ItemCard(AnswerPanel):
             self._facts.show_review(card)
         if isinstance(card, Notice) and card.verbatim:
             self._allow_copying(card.detail)
-        self.add_answers(self.body)
+        self.add_answers(self.body, hidden_parts=hidden_parts)
 
     def set_session(self, session: Session) -> None:
         super().set_session(session)
-        line = who_asks(session, self._item)
-        self._who.setText(fitted_parts(line, self._who.font(), CARD_WIDTH))
-        self._who.setAccessibleName(line)
+        if (line := who_asks(session, self._item)) != self._who.accessibleName():
+            self._who.setText(fitted_parts(line, self._who.font(), CARD_WIDTH))
+            self._who.setAccessibleName(line)
 
     def show_facts(self, card: Card) -> None:
         """Shows the figures of a review, which arrive after its card."""
@@ -113,12 +117,15 @@ class ItemCard(AnswerPanel):
         self.column.addWidget(button)
 
     def _add_banner(self) -> None:
-        style = f"background: {self.theme.ink}; border-radius: 9px; padding: 5px 4px;"
-        self._banner = Text(PRESSES_IGNORED, font(12, bold=True), self.theme.paper, CARD_WIDTH - 20, style)
+        self._banner = Text(PRESSES_IGNORED, font(12, bold=True), self.theme.paper, CARD_WIDTH - 20)
         self._banner.setAlignment(Qt.AlignmentFlag.AlignCenter)
         # So that no button moves when its text changes.
         self._banner.setFixedHeight(self._banner.sizeHint().height())
-        self.column.addWidget(self._banner)
+        box = RoundedBox(self.theme.ink, 9)
+        layout = QVBoxLayout(box)
+        layout.setContentsMargins(4, 5, 4, 5)
+        layout.addWidget(self._banner)
+        self.column.addWidget(box)
 
     def _add_details(self, card: Card) -> None:
         theme, title = self.theme, one_line(card.title, 400)

@@ -355,7 +355,7 @@ class CardController(QObject):
         """Makes the item's card, and a new footer for it."""
         self._card = item.card
         draft, session = self.connection.drafts[ITEM + item.id], self._snapshot.session_of(item)
-        card = ItemCard(item.card, session, draft, theme, replaced=self.queue.replaced, item=item)
+        card = ItemCard(item.card, session, draft, theme, replaced=self.queue.replaced, item=item, hidden_parts=False)
         card.show_countdown(self._countdown())
         card.changes_wanted.connect(self._open_changes)
         self.answer_sender.connect(card, item, self.queue)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from clippy.describe.text import prose
-from clippy.desktop.cards.widgets import Text, elided, wrap
+from clippy.desktop.cards.widgets import RoundedBox, Text, elided, wrap
 from clippy.desktop.theme import CARD_WIDTH, Theme, font
 
 RISK_LINES = 7  # more move into the scrolling details, so that the card fits a small screen and nothing is cut off
@@ -44,8 +44,7 @@ def risk_box(risks: Sequence[str], theme: Theme, width: int = CARD_WIDTH) -> QWi
     phrases = [prose(risk) for risk in shown]
     if rest := len(risks) - len(shown):
         phrases.append(f"{rest} more at the end of the details")
-    box = QWidget()
-    box.setStyleSheet(f"background: {theme.warning_paper}; border-radius: 4px;")
+    box = RoundedBox(theme.warning_paper, 4)
     layout = QVBoxLayout(box)
     layout.setContentsMargins(8, 5, 8, 5)
     layout.setSpacing(3)

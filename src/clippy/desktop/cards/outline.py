@@ -1,9 +1,11 @@
 """Draws the balloon. A risky request has cut corners and a striped band, so it differs without its colour too."""
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+from functools import lru_cache
 
-from clippy.desktop.geometry import clamp
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QRegion
+
+from clippy.desktop.geometry import clamp, region_of
 from clippy.desktop.theme import HAZARD, ON_SESSION_COLOUR, RADIUS, SHADOW, TAIL
 
 BAND = 12  # the height of the stripes
@@ -18,6 +20,13 @@ def outline(window: QRect, buddy: QRect | None, *, is_risky: bool) -> QPainterPa
     else:
         balloon.addRoundedRect(QRectF(box), RADIUS, RADIUS)
     return balloon if buddy is None else balloon.united(_tail(box, buddy))
+
+
+@lru_cache(maxsize=8)
+def outline_and_region(window: QRect, buddy: QRect | None, *, is_risky: bool) -> tuple[QPainterPath, QRegion]:
+    """Finding the pixels is slow, and most cards have one of a few sizes."""
+    path = outline(window, buddy, is_risky=is_risky)
+    return path, region_of(path)
 
 
 def _with_cut_corners(box: QRectF) -> QPolygonF:

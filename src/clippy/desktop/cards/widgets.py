@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import cache, lru_cache
 
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
     QFontMetrics,
+    QGuiApplication,
     QKeyEvent,
     QKeySequence,
+    QMouseEvent,
     QPainter,
     QPaintEvent,
+    QPalette,
     QPen,
     QTextLayout,
     QTextOption,
@@ -27,6 +31,7 @@ KEY_CAP_GAP = 6
 TEXT_BOXES = (QLineEdit, QPlainTextEdit)
 
 
+@cache
 def with_ctrl(letter: str) -> str:
     """Returns the combination as this system writes it, such as Ctrl+Y or ⌘Y."""
     return QKeySequence(f"Ctrl+{letter}").toString(QKeySequence.SequenceFormat.NativeText)
@@ -68,14 +73,38 @@ def wrap(text: str, face: QFont, width: int) -> str:
     return "\n".join(lines)
 
 
+@lru_cache(maxsize=128)
+def _measured(text: str, pixels: int, bold: bool, width: int) -> tuple[str, QSize]:
+    """A button's wrapped text and its size. Most labels are the same on every card."""
+    wrapped = wrap(text, font(pixels, bold=bold), width)
+    return wrapped, QFontMetrics(font(pixels, bold=bold)).size(0, wrapped)
+
+
+@cache
+def _key_cap_width(keys: str) -> int:
+    return QFontMetrics(font(10, bold=True)).horizontalAdvance(keys) + 8 if keys else 0
+
+
+@cache
+def _text_palette(colour: str) -> QPalette:
+    """A label takes its colour from one of these roles, depending on the widget behind it."""
+    palette = QPalette()
+    for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
+        palette.setColor(role, QColor(colour))
+    return palette
+
+
 class Text(QLabel):
     def __init__(self, text: str, face: QFont, colour: str, width: int = CARD_WIDTH, style: str = "") -> None:
         super().__init__()
         self._width = width
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setFont(face)
-        self.setStyleSheet(f"color: {colour}; {style}")
-        self.show_text(text)
+        self.setPalette(_text_palette(colour))  # much quicker than a style sheet
+        if style:
+            self.setStyleSheet(f"color: {colour}; {style}")
+        if text:
+            self.show_text(text)
 
     def set_width(self, width: int) -> None:
         """Sets where the next text wraps."""
@@ -84,6 +113,21 @@ class Text(QLabel):
     def show_text(self, text: str) -> None:
         self.setText(wrap(text, self.font(), self._width))
         self.setAccessibleName(text)
+
+
+class RoundedBox(QWidget):
+    """A coloured background for the widgets in its layout."""
+
+    def __init__(self, colour: str, radius: int) -> None:
+        super().__init__()
+        self._colour, self._radius = colour, radius
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(self._colour))
+            painter.drawRoundedRect(self.rect(), self._radius, self._radius)
 
 
 def elided(text: str, face: QFont, width: int) -> str:
@@ -161,24 +205,33 @@ class Button(QAbstractButton):
         else:
             self._padding = 6 if small_print or is_option else 10
         self._flags = Qt.AlignmentFlag.AlignLeft if is_option or small_print else Qt.AlignmentFlag.AlignHCenter
-        self._face = font(12) if is_small else font(13, bold=True)
-        self._cap_width = QFontMetrics(font(10, bold=True)).horizontalAdvance(keys) + 8 if keys else 0
+        self._pixels, self._is_bold = (12, False) if is_small else (13, True)
+        self._face = font(self._pixels, bold=self._is_bold)
+        self._cap_width = _key_cap_width(keys)
         self._cap_room = self._cap_width + KEY_CAP_GAP if keys else 0
         self._room = width - self._left - self._right - self._cap_room
-        self._small_print = wrap(small_print, font(12), self._room)
-        self.set_label(label)
-        self.setAccessibleDescription(small_print)
-        self.setCheckable(is_option or kind is Kind.CHIP)
+        self._small_print, small_size = _measured(small_print, 12, False, self._room)
+        self._small_print_height = small_size.height() + 1 if self._small_print else 0
+        self._label, self._label_size = _measured(label, self._pixels, self._is_bold, self._room)
+        self.setAccessibleName(label)  # not setText, where & would make a shortcut
+        if small_print:
+            self.setAccessibleDescription(small_print)
+        if is_option or kind is Kind.CHIP:
+            self.setCheckable(True)
+        if keys:  # overriding `event` for this would run Python for each of the button's events
+            QGuiApplication.instance().focusWindowChanged.connect(self._update_key_cap)  # type: ignore[union-attr]
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
 
     def set_label(self, label: str) -> None:
-        self._label = wrap(label, self._face, self._room)
-        self.setAccessibleName(label)  # not setText, where & would make a shortcut
-        self.updateGeometry()
-        self.update()
+        self.setAccessibleName(label)
+        measured = _measured(label, self._pixels, self._is_bold, self._room)
+        if measured != (self._label, self._label_size):
+            self._label, self._label_size = measured
+            self.updateGeometry()
+            self.update()
 
     def set_colour(self, colour: str) -> None:
         self._colour = colour
@@ -198,20 +251,18 @@ class Button(QAbstractButton):
         self._accepts_presses = accepts
         self.update()
 
-    def sizeHint(self) -> QSize:
-        label = QFontMetrics(self._face).size(0, self._label)
-        small = QFontMetrics(font(12)).size(0, self._small_print).height() + 1 if self._small_print else 0
-        return QSize(
-            label.width() + self._left + self._right + self._cap_room, label.height() + small + 2 * self._padding
-        )
+    def _update_key_cap(self) -> None:
+        self.update()
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.MouseButtonDblClick and self._kind in (Kind.PRIMARY, Kind.PLAIN, Kind.DANGER):
-            self.double_clicked.emit()
-            return True  # the first click may have been on the card before this one
-        if self.keys and event.type() in (QEvent.Type.WindowActivate, QEvent.Type.WindowDeactivate):
-            self.update()
-        return super().event(event)
+    def sizeHint(self) -> QSize:
+        around = QSize(self._left + self._right + self._cap_room, self._small_print_height + 2 * self._padding)
+        return self._label_size + around
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._kind in (Kind.PRIMARY, Kind.PLAIN, Kind.DANGER):
+            self.double_clicked.emit()  # it is no press: the first click may have been on the card before this one
+        else:
+            super().mouseDoubleClickEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         has_ctrl = event.modifiers() & Qt.KeyboardModifier.ControlModifier
@@ -253,15 +304,19 @@ class Button(QAbstractButton):
         if self.keys and self._shows_keys and self.isActiveWindow():
             self._paint_key_cap(painter, box, ink)
             box.setRight(box.right() - self._cap_room)
-        for text, face, pen in (self._label, self._face, ink), (self._small_print, font(12), theme.faint):
-            painter.setFont(face)
-            painter.setPen(QColor(pen))
-            painter.drawText(box, self._flags | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextForceLeftToRight, text)
-            box.setTop(box.top() + QFontMetrics(face).size(0, text).height() + 1)
+        self._paint_text(painter, box, self._label, self._face, ink)
+        if self._small_print:
+            box.setTop(box.top() + self._label_size.height() + 1)
+            self._paint_text(painter, box, self._small_print, font(12), theme.faint)
+
+    def _paint_text(self, painter: QPainter, box: QRect, text: str, face: QFont, ink: str) -> None:
+        painter.setFont(face)
+        painter.setPen(QColor(ink))
+        painter.drawText(box, self._flags | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextForceLeftToRight, text)
 
     def _paint_key_cap(self, painter: QPainter, box: QRect, ink: str) -> None:
         """The cap follows a centred label, and stands at the right edge otherwise."""
-        label = QFontMetrics(self._face).size(0, self._label)
+        label = self._label_size
         is_centred = self._flags == Qt.AlignmentFlag.AlignHCenter
         right = box.center().x() + (label.width() + self._cap_room) // 2 if is_centred else box.right()
         top = box.top() + (QFontMetrics(self._face).height() - 14) / 2

@@ -2,18 +2,19 @@
 
 from contextlib import suppress
 
-from PySide6.QtCore import QAbstractEventDispatcher, QRect, QSocketNotifier, Qt, QTimer
+from PySide6.QtCore import QAbstractEventDispatcher, QSocketNotifier, Qt, QTimer
 from PySide6.QtGui import QRegion
 from PySide6.QtWidgets import QWidget
 from Xlib import X
 from Xlib.display import Display
 from Xlib.error import ConnectionClosedError, XError, xerror_class
-from Xlib.ext import screensaver, shape, xfixes
+from Xlib.ext import screensaver, xfixes
 
 from clippy.desktop.platform.base import Platform
 from clippy.desktop.platform.keys import Keys
 from clippy.desktop.platform.screen_lock import ScreenLock
 from clippy.desktop.platform.windows import Windows
+from clippy.desktop.platform.x11.input_shape import set_input_shape
 from clippy.desktop.platform.x11.keys import X11Keys
 from clippy.desktop.platform.x11.windows import X11Windows
 
@@ -84,12 +85,7 @@ class X11(Platform):
         return False
 
     def set_input_region(self, window: QWidget, region: QRegion) -> None:
-        scale, window_id = window.devicePixelRatioF(), int(window.winId())
-        boxes: list[QRect] = list(region)  # type: ignore[call-overload]
-        rectangles = [tuple(round(n * scale) for n in (box.x(), box.y(), box.width(), box.height())) for box in boxes]
-        target = self._display.create_resource_object("window", window_id)
-        shape.rectangles(target, shape.SO.Set, shape.SK.Input, X.Unsorted, 0, 0, rectangles)
-        self._display.flush()
+        set_input_shape(self._display, int(window.winId()), region, window.devicePixelRatioF())
 
     def take_keyboard(self, window: QWidget) -> None:
         if (focus := self._focus()) != int(window.winId()):
