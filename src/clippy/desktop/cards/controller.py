@@ -3,11 +3,10 @@
 import time
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QRect, QSize, QTimer, Signal
+from PySide6.QtCore import QObject, QRect, QTimer, Signal
 
 from clippy.describe.card_actions import GUARD_SECS
 from clippy.describe.inbox_cursor import InboxCursor
-from clippy.describe.labels import THIS_TURN
 from clippy.describe.review import is_same_card
 from clippy.describe.sessions import countdown
 from clippy.describe.text import one_line
@@ -17,12 +16,11 @@ from clippy.desktop.cards.balloon_content import BalloonContent
 from clippy.desktop.cards.card import ItemCard
 from clippy.desktop.cards.chat import BUDDY_DRAFT, Chat
 from clippy.desktop.cards.footer import Footer
+from clippy.desktop.cards.reader_controller import ReaderController
 from clippy.desktop.cards.sender import TYPING_SIGNAL_SECS as TYPING_SIGNAL_SECS
 from clippy.desktop.cards.sender import AnswerSender
 from clippy.desktop.cards.setup import SetupFlow
-from clippy.desktop.cards.widgets import TEXT_BOXES
 from clippy.desktop.connection import DaemonConnection
-from clippy.desktop.geometry import screen_around
 from clippy.desktop.panel.content import PanelContent
 from clippy.desktop.panel.usage_loader import UsageLoader
 from clippy.desktop.platform import Platform
@@ -65,12 +63,11 @@ class CardController(QObject):
         self._showing: object = None
         # The card as drawn, because an item's card can change while its id stays.
         self._card: Card | None = None
-        self._footer: Footer | None = None
+        self._footer: Footer | None = None  # the balloon's
         self._sought = ""
         self.answer_sender = AnswerSender(connection, self._panel_of, self.setup.show_error, self.changed.emit)
-        self.reader: ReaderWindow | None = None  # while it is open, it shows the current item in place of the balloon
-        self._reader_size: QSize | None = None
-        self._returns_keyboard_to_card = self._keyboard_from_reader = False
+        self._reader = ReaderController(connection, self.balloon, lambda: self.item is None or self.queue.replaced)
+        self._reader.closed.connect(self.changed)
         self._is_asked_for = False  # the user asked for a card, so it may cover a window
         self._is_board_in_use = False
         self._swallowing = QTimer(self, singleShot=True)
@@ -145,17 +142,15 @@ class CardController(QObject):
         """The board edits the same drafts as the reader and the chat, so those close."""
         self._is_board_in_use = in_use
         if in_use:
-            if self.reader:
-                self.reader.close()
-            self._is_asked_for = self._keyboard_from_reader = False
+            self._reader.close()
+            self._is_asked_for = self._reader.passes_keyboard = False
         (self.close_popup if in_use else self.changed.emit)()
 
     def open_item(self, item: Item) -> None:
         self.queue.choose(item)
         self._is_asked_for = True
         self.close_popup()
-        if self.reader:
-            self.platform.present(self.reader)
+        self._reader.present()
 
     def seek(self, session_id: str) -> None:
         """Opens this session's first card, now or as soon as the daemon has made it visible."""
@@ -190,7 +185,7 @@ class CardController(QObject):
     def take_keyboard(self) -> bool:
         """Gives the keyboard to the card, or to the reader if that is open. Returns False if neither is there."""
         if self.reader and self.item:
-            self.platform.present(self.reader)
+            self._reader.present()
             return True
         if self.item and not self.shown_card:
             self.open_item(self.item)
@@ -205,39 +200,22 @@ class CardController(QObject):
             return self.reader.panel
         return self.balloon.content if isinstance(self.balloon.content, ItemCard) else None
 
-    def open_reader(self) -> None:
-        from clippy.desktop.reader.window import SIZE, ReaderWindow
+    @property
+    def reader(self) -> "ReaderWindow | None":
+        return self._reader.window
 
+    def open_reader(self) -> None:
         if not (item := self.item) or self.reader:
             return
-        self._returns_keyboard_to_card = self.balloon.is_used_by_keys
         self.queue.replaced = False  # the user has chosen to read this one
-        size = (self._reader_size or SIZE).boundedTo(screen_around(self.balloon.box.center()).size() * 0.92)
-        theme, session = theme_for(self._snapshot.settings), self._snapshot.session_of(item)
-        footer = self._footer = self._make_footer(item, theme)
-        draft = self.connection.drafts[ITEM + item.id]
-        reader = self.reader = ReaderWindow(item, session, draft, theme, footer, size, self.connection)
+        self._showing = self._footer = None
+        reader = self._reader.open(item, self._snapshot, self._make_footer(item, theme_for(self._snapshot.settings)))
         self.answer_sender.connect(reader.panel, item, self.queue)
-        reader.closed.connect(self._forget_reader)
-        self.balloon.dismiss()
-        self._showing = None
-        self.platform.present(reader)
         self.changed.emit()
 
     def _open_changes(self) -> None:
         self.open_reader()
-        if self.reader and self.reader.tabs:
-            self.reader.tabs.choose(THIS_TURN)
-
-    def _forget_reader(self) -> None:
-        if reader := self.reader:
-            # The user may be in mid-sentence, or about to press the next key, and neither must reach a terminal.
-            is_typing = isinstance(reader.focusWidget(), TEXT_BOXES)
-            was_answered_elsewhere = self.item is None or self.queue.replaced
-            keeps_keys = self._returns_keyboard_to_card or is_typing or was_answered_elsewhere
-            self._keyboard_from_reader = reader.isActiveWindow() and keeps_keys
-            self._reader_size, self.reader, self._footer = reader.size(), None, None
-            QTimer.singleShot(0, self, self.changed.emit)
+        self._reader.show_changes()
 
     def show(self, buddy: QRect, theme: Theme, *, has_room: bool = True) -> None:
         """Updates the balloon. Without `has_room`, a card would cover a window in use, so it waits to be asked for.
@@ -245,11 +223,10 @@ class CardController(QObject):
         So that no hold goes unseen, cards come before set-up steps, and the chat and the panel say how many cards wait.
         """
         item = self.item
-        if self.reader and not (item and self.reader.shows(item)):
-            self.reader.close()
+        self._reader.close_unless_showing(item)
         if item is None:
             self._is_asked_for = False
-        is_wanted = self._is_asked_for or self.balloon.is_used_by_keys or self._keyboard_from_reader
+        is_wanted = self._is_asked_for or self.balloon.is_used_by_keys or self._reader.passes_keyboard
         if self.reader:
             self.queue.touch()
             self._refresh_content(self.reader.panel)
@@ -283,7 +260,7 @@ class CardController(QObject):
 
     def _present(self, item: Item | None, buddy: QRect, theme: Theme) -> None:
         chatting = self.chat.speaker is not None
-        from_reader, self._keyboard_from_reader = self._keyboard_from_reader, False
+        from_reader, self._reader.passes_keyboard = self._reader.passes_keyboard, False
         in_queue = isinstance(self.balloon.content, ItemCard) or self._swallowing.isActive()
         # The next keys must not go to a terminal, where Enter may approve something.
         keeps_keys = from_reader or (in_queue and self.balloon.is_used_by_keys)
@@ -386,8 +363,8 @@ class CardController(QObject):
 
     def _refresh_footer(self) -> None:
         left, count, content = self._countdown(), len(self.queue.items), self.balloon.content
-        if self._footer:
-            self._footer.show_queue(self.queue.position, count > 1)
+        if footer := self.reader.footer if self.reader else self._footer:
+            footer.show_queue(self.queue.position, count > 1)
         if self.reader:
             self.reader.show_countdown(left)
         elif isinstance(content, ItemCard):

@@ -2,7 +2,6 @@
 
 import struct
 
-from PySide6.QtCore import QRect
 from PySide6.QtGui import QRegion
 from Xlib import X
 from Xlib.display import Display
@@ -12,14 +11,14 @@ from Xlib.protocol import rq
 RECTANGLE = struct.Struct("=hhHH")
 
 
-class _PackedRectangles(rq.Request):  # type: ignore[misc]
+class _PackedRectangles(rq.Request):
     """Like `shape.Rectangles`, which packs each rectangle so slowly that a buddy's outline delays its card."""
 
-    _request = rq.Struct(*shape.Rectangles._request.fields[:-1], rq.Binary("rectangles"))
+    _request = rq.Struct(*shape.Rectangles._request.fields[:-1], rq.Binary("rectangles"))  # type: ignore[attr-defined]
 
 
 def set_input_shape(display: Display, window_id: int, region: QRegion, scale: float) -> None:
-    boxes: list[QRect] = list(region)  # type: ignore[call-overload]
+    boxes = [box.getRect() for box in region]  # type: ignore[attr-defined]
     _PackedRectangles(
         display=display.display,
         opcode=display.display.get_extension_major(shape.extname),
@@ -29,6 +28,6 @@ def set_input_shape(display: Display, window_id: int, region: QRegion, scale: fl
         destination_window=window_id,
         x_offset=0,
         y_offset=0,
-        rectangles=b"".join(RECTANGLE.pack(*[round(n * scale) for n in box.getRect()]) for box in boxes),
+        rectangles=b"".join(RECTANGLE.pack(*[round(n * scale) for n in box]) for box in boxes),
     )
     display.flush()
