@@ -11,10 +11,13 @@ import psutil
 from scripts.bench import AFTER_USE_MIB, missed, pss, report
 from scripts.scratch import scratch_desktop
 from tests.kit.claude import BINARY, Claude
+from tests.kit.conversations import prompt, reply
 from tests.kit.home import Home
 from tests.kit.payloads import bash, captured
+from tests.kit.repository import Repository
 from tests.kit.screen import Screen
 from tests.kit.settings import SettingsWindow
+from tests.kit.waiting import until
 
 
 def close_window(screen: Screen, title: str) -> None:
@@ -49,6 +52,26 @@ def use_cards(home: Home, screen: Screen) -> None:
     screen.click("Allow")
 
 
+def use_board(home: Home, screen: Screen) -> None:
+    """Shows a session's conversation, and then the changes of its turn."""
+    repository, transcript = Repository(home.project, {"app.py": "retries = 3\n"}), home.root / "board.jsonl"
+    transcript.write_text(prompt("Retry more") + reply("It retries **30** times now."))
+    where = {"session_id": "board", "cwd": str(home.project), "transcript_path": str(transcript)}
+    home.tell(captured("SessionEnd-clear"))
+    home.tell(captured("UserPromptSubmit", **where))
+    home.ok("changes", "board")  # it waits for the turn's baseline
+    repository.write({"app.py": "retries = 30\n"})
+    home.tell(captured("Stop", **where))
+    until(lambda: home.item("review").card.changes)
+    home.ok("board")
+    screen.wait(lambda state: state["board"] and state["board"]["active"] and state["board"]["listening"])
+    screen.wait(lambda state: state["board"]["conversation_rows"])
+    screen.xdotool("key", "ctrl+n")
+    screen.wait(lambda state: any(name.startswith("This turn: 1 file") for name in state["board"]["widgets"]))
+    close_window(screen, "Clippy board")
+    home.tell(captured("SessionEnd-clear", **where))
+
+
 def use_windows(home: Home, screen: Screen) -> None:
     for form in ("New agent", "New driven session"):
         screen.choose_in_tray(form)
@@ -72,6 +95,7 @@ def main() -> None:
             screen.start_tray()
             screen.start_clippy(**claude.env)
             use_cards(home, screen)
+            use_board(home, screen)
             use_windows(home, screen)
             processes = [psutil.Process(each.pid) for each in (screen.process, daemon)]
             report("PSS, after every window has been used", pss(processes), "MiB", AFTER_USE_MIB)

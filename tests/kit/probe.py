@@ -120,6 +120,7 @@ def describe_board():
             pane = window.detail.card_pane
             listening = pane.item and not pane.ignores_presses and pane.item.id
             shown = {"rows": rows, "spoken": [spoken(entry) for entry in window.board.entries if entry]}
+            shown["conversation_rows"] = len(window.detail.conversation.rows)
             return describe_window(window) | shown | {"selected": window.board.selected, "listening": listening}
     return None
 
