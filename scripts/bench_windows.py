@@ -4,6 +4,7 @@ The desktop runs with the tests' probe, which says where to click and adds a lit
 """
 
 import sys
+import time
 from contextlib import closing
 
 import psutil
@@ -18,6 +19,8 @@ from tests.kit.repository import Repository
 from tests.kit.screen import Screen
 from tests.kit.settings import SettingsWindow
 from tests.kit.waiting import until
+
+SETTLE_SECS = 2  # for the desktop to release the memory of the last window
 
 
 def close_window(screen: Screen, title: str) -> None:
@@ -97,6 +100,7 @@ def main() -> None:
             use_cards(home, screen)
             use_board(home, screen)
             use_windows(home, screen)
+            time.sleep(SETTLE_SECS)
             processes = [psutil.Process(each.pid) for each in (screen.process, daemon)]
             report("PSS, after every window has been used", pss(processes), "MiB", AFTER_USE_MIB)
     sys.exit(bool(missed))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QPoint, QRect, QTimer, Signal
 
-from clippy.desktop.buddy import layout
+from clippy.desktop.buddy import layout, sprite
 from clippy.desktop.buddy.card_spot import CardSpot
 from clippy.desktop.buddy.perches import Perch
 from clippy.desktop.buddy.view import BuddyView
@@ -49,6 +49,7 @@ class BuddyWindows(QObject):
         self._is_arriving_nudged = False
         self._arrival = QTimer(self, singleShot=True, interval=AFTER_CARD_MS)
         self._arrival.timeout.connect(self._arrive)
+        platform.releasing_memory.connect(sprite.forget_frames)
 
     def show(
         self, views: Mapping[str, BuddyView], perches: Mapping[str, Perch], theme: Theme, reduced_motion: bool

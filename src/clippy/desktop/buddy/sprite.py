@@ -92,6 +92,11 @@ def pose_animation(
     return found
 
 
+def forget_frames() -> None:
+    """Frames that are still in use are rendered again."""
+    _animations.clear()
+
+
 def render_frame(frame: Frame, size: QSize, ratio: float = 1) -> SpriteFrame:
     match frame:
         case Pixels():

@@ -1,18 +1,22 @@
-from PySide6.QtCore import QObject, QPoint, Qt, Signal
+from PySide6.QtCore import QObject, QPoint, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QGuiApplication, QRegion
 from PySide6.QtWidgets import QMenu, QWidget
 
 from clippy.desktop.platform.addon import Addon
 from clippy.desktop.platform.keys import Keys
+from clippy.desktop.platform.memory import release_memory
 from clippy.desktop.platform.windows import Windows
 from clippy.model.findings import Finding
 from clippy.model.settings import Settings
+
+RELEASE_MS = 500  # after a window has closed, for its parts to be deleted too
 
 
 class Platform(QObject):
     """What Qt can do by itself. Each window system has a subclass that does more."""
 
     compositing_changed = Signal()
+    releasing_memory = Signal()  # a window has closed, so caches should drop what it may have put in them
     flags = Qt.WindowType.Tool | Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint
     composited = True  # without a compositor, every transparent pixel is black
 
@@ -25,6 +29,9 @@ class Platform(QObject):
         super().__init__()
         self.windows = Windows()
         self.keys = Keys()
+        self._release = QTimer(self, singleShot=True, interval=RELEASE_MS)
+        self._release.timeout.connect(self.releasing_memory)
+        self._release.timeout.connect(release_memory)
 
     def apply_settings(self, settings: Settings) -> None:
         pass
@@ -47,9 +54,17 @@ class Platform(QObject):
 
     def present(self, window: QWidget) -> None:
         """Shows an ordinary window that the user asked for, in front and with the keyboard."""
+        self._release_after(window)
         window.showNormal()
         window.raise_()
         window.activateWindow()
+
+    def _release_after(self, window: QWidget) -> None:
+        window.destroyed.connect(self._release_soon, Qt.ConnectionType.UniqueConnection)
+
+    @Slot()
+    def _release_soon(self) -> None:
+        self._release.start()
 
     def open_menu(self, menu: QMenu, position: QPoint) -> None:
         """Opens a menu from a window that does not have the keyboard. The keyboard goes back when it closes."""

@@ -68,6 +68,7 @@ class MacOS(Platform):
         self._activation.give_back()  # in case a click activated Clippy after all
 
     def present(self, window: QWidget) -> None:
+        self._release_after(window)
         self._activation.present(window)
 
     def open_menu(self, menu: QMenu, position: QPoint) -> None:
