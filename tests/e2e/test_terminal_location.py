@@ -127,7 +127,7 @@ def test_with_no_app_known_there_is_no_button_and_a_failed_jump_stays(home, scre
     screen.start_clippy()
     home.ask(bash("ls"))
     screen.find("Allow")
-    assert not [name for name in screen.state["widgets"] if name.startswith("go to")]
+    assert "Go to terminal" not in screen.state["widgets"] | screen.state["one_step_away"]
     assert home.run("focus", "s1").returncode == 1
     assert home.item("notice").card.title == "I could not take you there"
 

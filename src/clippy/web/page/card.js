@@ -131,7 +131,10 @@ export class Card {
     else if (this.#needsPause) secs = PAUSE_SECS;
     const wake = () => {
       this.#acceptsAt = performance.now();
-      if (this.#isReplacement) setText(this.different, labels.DIFFERENT_REQUEST);
+      if (this.#isReplacement) {
+        this.different.style.minHeight = `${this.different.offsetHeight}px`; // so that the shorter text moves no button
+        setText(this.different, labels.DIFFERENT_REQUEST);
+      }
       this.#isReplacement = this.#needsPause = false;
       this.#showButtons();
     };
