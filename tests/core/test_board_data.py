@@ -6,6 +6,7 @@ from clippy.core.ended import forget_endings
 from clippy.describe.comments import quotation, with_comment
 from clippy.model import ClippyError, events
 from clippy.model.answers import RETRY, Allow, Deny, HandBack
+from clippy.model.cards import Approval, DetailBlock
 from clippy.model.changes import FailedCommand
 from clippy.model.events import Subagent, ToolUse
 from tests.kit.timeline import Timeline
@@ -78,12 +79,13 @@ def test_an_ended_session_is_known_until_its_day_is_over_or_it_resumes():
 
 
 def test_a_denied_command_has_not_failed_but_its_next_try_can():
-    line, first, second = Timeline(), ToolUse("ls", "1"), ToolUse("ls", "2")
-    for call, answer, failed in [(first, Deny(), ()), (second, Allow(), (FailedCommand("ls"),))]:
-        line.tell(events.Prompted("Go"), events.ToolStarted(call, "Running"))
-        line.answer(line.ask("ls"), answer)
-        line.tell(events.ToolEnded(call, "failed", "ls"), events.Finished("Done"))
-        assert line.snapshot.items[-1].card.failed_commands == failed
+    line, card = Timeline(), Approval("Run?", (DetailBlock("ls", "shell"),))
+    line.tell(events.Prompted("Go"))
+    for answer, failed in [(Deny(), ()), (Allow(), (FailedCommand("ls"),))]:
+        line.tell(events.ToolStarted(CALL, "Running"))
+        line.answer(line.ask(card=card), answer)
+        line.tell(events.ToolEnded(CALL, "failed", "ls"))
+        assert line.core.state.records["s1"].turn.failed_commands == failed
 
 
 @pytest.mark.parametrize(

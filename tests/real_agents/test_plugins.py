@@ -226,3 +226,13 @@ def test_clippy_new_starts_pi_with_a_prompt(home, agent):
         assert agent.model.heard("--help me")
     finally:
         subprocess.run(["tmux", "-S", socket, "kill-server"])
+
+
+@pytest.mark.parametrize("agent", [Opencode, Opencode2], indirect=True)
+def test_a_denied_command_is_not_listed_as_failed(home, agent, tmux):
+    home.start_daemon()
+    pane = agent.open(tmux)
+    agent.model.script(agent.shell("mkdir denied"), "I left it.")
+    pane.submit("Make it")
+    home.client.answer(waiting(home, "mkdir denied").id, Deny("Not that folder"))
+    assert shown(home, "review", "I left it.").card.failed_commands == ()

@@ -30,7 +30,7 @@ from clippy.core.user_location import apply_presence
 from clippy.core.visibility import Visibility
 from clippy.model import ClippyError
 from clippy.model.answers import Allow, Answer, Decision, Deny, Dismiss, Feedback, HandBack
-from clippy.model.cards import Card, Notice, Plan, RequestCard
+from clippy.model.cards import Approval, Card, Notice, Plan, RequestCard
 from clippy.model.drafts import ITEM, UnsentText
 from clippy.model.events import ConversationEnd, Died, Hold, Request, SessionInfo, Subagent, Worktree
 from clippy.model.history import ClosedBy, ClosedRequest
@@ -173,8 +173,8 @@ class StateMachine:
             self.state.drafts.mark_sent(ITEM + item_id, view)
         if isinstance(answer, Allow) and isinstance(entry.card, Plan):
             self._records[entry.session_id].unapproved_plan = ""
-        if isinstance(answer, Deny) and entry.call and entry.call.id:
-            self._records[entry.session_id].turn.note_denial(entry.call)
+        if isinstance(answer, Deny) and isinstance(entry.card, Approval):
+            self._records[entry.session_id].turn.note_denial(entry.card)
         if isinstance(answer, Decision):
             self.state.close([entry], reason, answer)
         elif entry.is_detached or not entry.blocks_agent:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from clippy.model import events
+from clippy.model.cards import Approval
 from clippy.model.changes import FailedCommand
-from clippy.model.events import Event, SessionInfo, ToolUse
+from clippy.model.events import Event, SessionInfo
 
 MAX_FAILED_COMMANDS = 20
 COMMAND_CHARS = 500
@@ -25,7 +26,7 @@ class Turn:
     is_over: bool = True
     may_miss_prompt: bool = True  # the next prompt may have come while Clippy was not running
     _failed: dict[str, bool] = field(default_factory=dict)  # by command: whether it has passed since
-    _denied: list[ToolUse] = field(default_factory=list)
+    _denied: set[str] = field(default_factory=set)  # the commands that were denied since the last tool started
 
     @property
     def failed_commands(self) -> tuple[FailedCommand, ...]:
@@ -43,17 +44,18 @@ class Turn:
                     self._begin(epoch_secs)
                 elif isinstance(event, events.ToolStarted):
                     self.is_over = False  # another tool's Stop hook made the turn go on
+        if isinstance(event, events.ToolStarted):
+            self._denied.clear()
         if isinstance(event, events.Finished | events.Failed | events.Interrupted):
             self.is_over = True
 
-    def note_denial(self, call: ToolUse) -> None:
-        self._denied.append(call)
+    def note_denial(self, card: Approval) -> None:
+        self._denied |= {block.text.strip() for block in card.evidence if block.syntax == "shell"}
 
     def note_command(self, ended: events.ToolEnded) -> None:
-        if ended.call in self._denied:  # opencode reports a denied command as one that failed, though it never ran
-            self._denied.remove(ended.call)
-            return
         command = ended.command.strip()
+        if command in self._denied:  # opencode reports a denied command as one that failed, though it never ran
+            return
         if len(command) > COMMAND_CHARS:
             command = f"{command[:COMMAND_CHARS]}…"
         if command and (ended.failure or command in self._failed):
@@ -64,4 +66,4 @@ class Turn:
     def _begin(self, epoch_secs: float) -> None:
         self.id = max(int(epoch_secs * 1000), self.id + 1)
         self.is_over = self.may_miss_prompt = False
-        self._failed, self._denied = {}, []
+        self._failed, self._denied = {}, set()
