@@ -1,13 +1,17 @@
-"""Clippy's own files still open after an editor has added a byte-order mark and changed their line ends."""
+"""Clippy's own files still open after an editor has saved them, or a message says why not."""
 
+import asyncio
 import codecs
 
 import msgspec
+import pytest
 
 from clippy.core.records import SavedSession
 from clippy.daemon.sessions.store import SessionStore
+from clippy.features.push.subscriptions import Subscriptions
 from clippy.features.remote.links import Link, LinkRecord, stored_links
 from clippy.features.remote.places import RemotePlace, load_places, save_places
+from clippy.model import ClippyError
 from clippy.model.events import SessionInfo
 from clippy.model.snapshot import State
 
@@ -33,3 +37,14 @@ def test_a_live_session(tmp_path):
     store.update({"s1": session})
     save_as_notepad_does(*store.folder.iterdir())
     assert store.load()[0][0] == session
+
+
+def test_a_file_that_cannot_be_read_is_named_with_the_cause(paths, caplog):
+    for file in (paths.links / "h1/link.json", paths.roster / "s1", paths.push_subscriptions):
+        file.parent.mkdir(parents=True)
+        file.write_text('{"version": 1,}')
+    problems = []
+    assert (stored_links(paths, problems), SessionStore(paths.roster).load()) == ([], [])
+    assert ("trailing comma" in problems[0], "trailing comma" in caplog.text) == (True, True)
+    with pytest.raises(ClippyError, match="trailing comma"):
+        asyncio.run(Subscriptions(paths.push_subscriptions).load())

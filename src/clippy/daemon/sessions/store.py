@@ -1,6 +1,7 @@
 """Keeps a small file for each live session, so that a new daemon can list them again. It holds no prompt or reply."""
 
 import hashlib
+import logging
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -63,7 +64,10 @@ class SessionStore:
 def _read(file: Path) -> _Saved | None:
     try:
         saved = read_json(file, _Saved)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        logging.getLogger("clippy").warning(
+            "%s cannot be read (%s): its session is listed at its next hook.", file, error
+        )
         return None
     return saved if saved.session.sender.agent in AGENTS or saved.session.sender.driven else None
 

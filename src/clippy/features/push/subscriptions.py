@@ -52,8 +52,8 @@ class Subscriptions:
             file = read_json(self.path, _File)
         except FileNotFoundError:
             return {}
-        except (OSError, ValueError, RecursionError):
-            raise ClippyError(f"{self.path} cannot be read. {cure}") from None
+        except (OSError, ValueError, RecursionError) as error:
+            raise ClippyError(f"{self.path} cannot be read ({error}). {cure}") from None
         if file.version != VERSION:
             raise ClippyError(f"{self.path} has version {file.version}, and this Clippy knows {VERSION}. {cure}")
         return file.subscriptions

@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -69,12 +68,13 @@ class Link(NamedTuple):
 def stored_links(paths: Paths, problems: list[str] | None = None) -> list[Link]:
     links = []
     for file in sorted(paths.links.glob("*/link.json")):
-        with suppress(FileNotFoundError):
-            try:
-                links.append(Link.of(paths, read_json(file, LinkRecord)))
-            except (ValueError, RecursionError, PermissionError):
-                if problems is not None:
-                    problems.append(f"{file} is damaged, or from another version of Clippy: connect that host again.")
+        try:
+            links.append(Link.of(paths, read_json(file, LinkRecord)))
+        except FileNotFoundError:
+            pass  # it has just been disconnected
+        except (OSError, ValueError, RecursionError) as error:
+            if problems is not None:
+                problems.append(f"{file} is damaged, or from another version ({error}): connect that host again.")
     return sorted(links, key=lambda link: link.record.host)
 
 
