@@ -1,5 +1,6 @@
 import json
 import signal
+import uuid
 from datetime import datetime
 
 import pytest
@@ -187,3 +188,11 @@ def test_the_demo_fails_on_a_wrong_reply(home):
     (home.bin / "curl").chmod(0o755)
     done = home.run("demo", "--auto", "--fast")
     assert (done.returncode, "Wrong reply" in done.stderr) == (1, True)
+
+
+def test_sessions_that_began_in_the_same_minute_have_different_short_ids(home, daemon):
+    ids = ["019b7a3c-1111-7000-8000-000000000001", "019b7a3c-2222-7000-8000-000000000002", str(uuid.uuid4())]
+    for session_id in ids:
+        home.tell(captured("UserPromptSubmit", session_id=session_id))
+    shown = {line.split()[0] for line in home.ok("status").splitlines()[:-1] if not line.startswith(" ")}
+    assert shown == {ids[0][:16], ids[1][:16], ids[2][:8]}

@@ -17,9 +17,9 @@ def modules_after(home, code, *arguments):
 
 def test_status_imports_no_feature_and_no_other_command(home, daemon):
     modules = modules_after(home, "from clippy.cli import main; main()", "status")
-    assert modules.isdisjoint(SLOW)
+    assert modules.isdisjoint((*SLOW, "msgspec"))
     ours = [name.split(".")[1:] for name in modules if name.startswith("clippy.")]
-    assert {parts[0] for parts in ours} == {"_moved", "cli", "client", "describe", "model", "routes", "store", "tui"}
+    assert {parts[0] for parts in ours} == {"_moved", "cli", "client", "describe", "errors", "routes", "store", "tui"}
     assert {parts[-1] for parts in ours if parts[0] == "cli"} == {"cli", "arguments", "commands", "restart", "status"}
 
 

@@ -1,4 +1,4 @@
-"""`clippy answer`: answers one item in the inbox."""
+"""`clippy answer`: answers one card in the inbox."""
 
 import sys
 from argparse import ArgumentParser
@@ -16,7 +16,7 @@ from clippy.tui.argument_types import exit_with_usage_error, nonempty_text, posi
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(run=answer)
-    parser.add_argument("item_id", type=nonempty_text, metavar="ID", help="the item's ID, from `clippy inbox`")
+    parser.add_argument("item_id", type=nonempty_text, metavar="ID", help="the card's ID, from `clippy inbox`")
     one_of = parser.add_mutually_exclusive_group(required=True)
     one_of.add_argument(
         "verb",

@@ -26,7 +26,7 @@ COMMANDS = (
     Command("show", "print a session's conversation", "features.conversation.cli"),
     Command("changes", "show what a session has changed in its files", "features.changes.cli"),
     Command("inbox", "list what is waiting for you, most urgent first", "cli.inbox"),
-    Command("answer", "answer one item in the inbox", "cli.answer"),
+    Command("answer", "answer one card in the inbox", "cli.answer"),
     Command("focus", "bring a session's terminal to the front", "cli.sessions", "add_focus_arguments"),
     Command("send", "send a prompt to a session", "cli.sessions", "add_send_arguments"),
     Command("stop", "interrupt a session's running turn", "cli.sessions", "add_stop_arguments"),

@@ -18,7 +18,7 @@ EXAMPLES = {
     "show my-app": "catch up on a session",
     "changes my-app": "the diff of its latest turn",
     "changes my-app --all --json": "of the whole session",
-    "inbox": "list the items with their IDs",
+    "inbox": "list the cards with their IDs",
     "inbox --watch": "answer in the terminal, for example over SSH",
     "answer ID allow": "",
     "answer ID deny --message 'use rg'": "tell the agent why",

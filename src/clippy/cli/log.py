@@ -11,7 +11,7 @@ from json import dumps
 
 from msgspec.structs import asdict
 
-from clippy.describe.text import one_line
+from clippy.describe.text import one_line, short_id
 from clippy.model.history import ClosedRequest
 from clippy.store.history import Damaged, History
 from clippy.store.paths import Paths
@@ -104,10 +104,12 @@ def _as_json(request: ClosedRequest) -> str:
 
 def _as_line(request: ClosedRequest) -> str:
     outcome = styled(request.outcome, STYLES.get(request.outcome, ""))
-    about = f"{one_line(request.session_id)[:8]:8}  {one_line(request.project, 40)}"
-    via = styled(one_line(f"({request.via}: {request.device})" if request.device else f"({request.via})"), DIM)
-    title = one_line(f"{request.title} {request.subject}")
-    return f"{_closed_at(request):%b %d %H:%M}  {about} · {title} · {outcome} {via}"
+    about = f"{short_id(request.session_id):8}  {one_line(request.project, 40)}"
+    via = one_line(f"{request.via}: {request.device}" if request.device else request.via)
+    where = "" if request.outcome.endswith(f" the {via}") else " " + styled(f"({via})", DIM)
+    separator = " " if request.title.endswith(("?", ".")) or not request.subject else ": "
+    title = one_line(f"{request.title}{separator}{request.subject}")
+    return f"{_closed_at(request):%b %d %H:%M}  {about} · {title} · {outcome}{where}"
 
 
 def _matches_session(request: ClosedRequest, name: str | None) -> bool:

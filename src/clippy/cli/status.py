@@ -22,11 +22,12 @@ def status(json: bool) -> None:
     if json:
         print(dumps(reply["json"]))
         return
+    width = max([8, *(len(session["short_id"]) for session in reply["sessions"])])
     for session in reply["sessions"]:
         state = styled(f"{session['state']:8}", STYLES.get(session["state"], ""))
-        print(f"{session['short_id']:8}  {state} {styled(session['name'], BOLD)} · {session['details']}")
+        print(f"{session['short_id']:{width}}  {state} {styled(session['name'], BOLD)} · {session['details']}")
         if session["prompt"]:
-            print(" " * 19 + styled(f"“{session['prompt']}”", DIM))
+            print(" " * (width + 11) + styled(f"“{session['prompt']}”", DIM))
     print(*reply["summary"], sep="\n")
 
 

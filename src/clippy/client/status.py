@@ -2,7 +2,7 @@
 
 from clippy.client.public_json import status_json
 from clippy.describe.sessions import PRESENTING_LINE, count_line, plain_activity, who
-from clippy.describe.text import one_line
+from clippy.describe.text import one_line, short_id
 from clippy.model.snapshot import Snapshot
 from clippy.routes.status import SessionLine, Status
 
@@ -10,7 +10,7 @@ from clippy.routes.status import SessionLine, Status
 def status_of(snapshot: Snapshot) -> Status:
     sessions = [
         SessionLine(
-            short_id=one_line(session.id)[:8],
+            short_id=short_id(session.id),
             state=session.state,
             name=session.name,
             details=f"{who(session)} · {plain_activity(session)}",

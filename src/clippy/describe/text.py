@@ -14,7 +14,13 @@ _BLANK = re.compile(
 )
 # Ordinary writing needs these: joiners, emoji presentation, and no-break and ideographic spaces.
 _PROSE = frozenset("\u200c\u200d\ufe0e\ufe0f\u00a0\u202f\u3000")
+_RANDOM_UUID = re.compile("[0-9a-f]{8}-[0-9a-f]{4}-4")
 SPELLED = re.compile(r"‹U\+[0-9A-F]{4,6}›")
+
+
+def short_id(session_id: str) -> str:
+    """The start of an id, long enough to tell sessions apart. Some agents begin an id with the time."""
+    return one_line(session_id)[: 8 if _RANDOM_UUID.match(session_id) else 16]
 
 
 def visible(text: str, keep: frozenset[str] = frozenset()) -> str:
