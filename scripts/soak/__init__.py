@@ -1,1 +1,1 @@
-"""`make soak`: many sessions (`load`), `faults`, agents that wait (`waits`), `fuzz` and `differential` cards."""
+"""`make soak`: many sessions (`load`), `faults`, `waits`, `fuzz`, `routes` and `differential` cards."""

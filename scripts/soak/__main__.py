@@ -1,12 +1,19 @@
 import argparse
 import sys
 
-from scripts.soak import differential, faults, fuzz, load, waits
+from scripts.soak import differential, faults, fuzz, load, routes, waits
 from scripts.soak.verdicts import failures
 from tests.kit.differential.sessions import ROUTES
 from tests.kit.parsers import parsers
 
-PARTS = {"load": load.run, "faults": faults.run, "waits": waits.run, "fuzz": fuzz.run, "differential": differential.run}
+PARTS = {
+    "load": load.run,
+    "faults": faults.run,
+    "waits": waits.run,
+    "fuzz": fuzz.run,
+    "routes": routes.run,
+    "differential": differential.run,
+}
 
 parser = argparse.ArgumentParser(prog="make soak", description="Exits 1 if a check fails.")
 parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
@@ -15,7 +22,7 @@ parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--events", type=int, default=100_000)
 parser.add_argument("--faults", type=int, default=1000)
 parser.add_argument("--steps", type=int, default=300, help="of the part `waits`")
-parser.add_argument("--inputs", type=int, default=2000, help="for each parser")
+parser.add_argument("--inputs", type=int, default=2000, help="for each parser, and for each server's routes")
 parser.add_argument("--cases", type=int, default=500, help="cards to compare with the disk, over all routes")
 parser.add_argument("--route", choices=ROUTES, action="append", help="compare only the cards of this one")
 parser.add_argument("--fault", choices=faults.FAULTS, action="append", help="inject only this kind")

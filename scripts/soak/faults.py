@@ -20,6 +20,7 @@ from typing import NamedTuple
 import psutil
 
 from clippy.model import ClippyError
+from scripts.soak import feature_faults
 from scripts.soak.verdicts import check
 from scripts.soak.world import HOLD_SECS, PATIENCE_SECS, QUIET, SHARED, World
 from tests.kit import wire
@@ -118,8 +119,7 @@ def make_read_only(world: World) -> None:
 def delete_home(world: World) -> None:
     until(lambda: shutil.rmtree(world.home.paths.data, ignore_errors=True) or not world.home.paths.data.exists())
     until(lambda: not world.running("daemon") and not world.running("desktop") and _have_ended(world), PATIENCE_SECS)
-    world.write_user_files()
-    world.restart()
+    world.set_up()
 
 
 def jump_clock(world: World) -> None:
@@ -206,6 +206,12 @@ FAULTS = {
     "suspend": Fault(suspend, 7),
     "x-lost": Fault(lose_x, 3),
     "two-starts": Fault(start_twice, 3, False, False),
+    "kill-with-state": Fault(feature_faults.kill_with_state, 3, False, False),
+    "damaged-state": Fault(feature_faults.damage_state, 3, False, False),
+    "deleted-baselines": Fault(feature_faults.delete_baselines, 3),
+    "webhook-down": Fault(feature_faults.fail_webhook, 2),
+    "removed-container": Fault(feature_faults.remove_container, 2, keeps_answers=False),
+    "cut-relay": Fault(feature_faults.cut_relay, 2),
 }
 
 
@@ -222,6 +228,14 @@ def _user(world: World, chance: random.Random, spared: str, changes_settings: bo
                 world.answer(command, item_id, chance.random() < 0.5)
         if changes_settings and chance.random() < 0.4:
             world.change_a_setting()
+
+
+def _whole_session(world: World, delay: float) -> None:
+    """So that the fault can meet a baseline, a draft and the list of ended sessions while they are being written."""
+    time.sleep(delay)
+    with suppress(ClippyError, OSError):
+        world.type_a_draft(session := world.start_a_turn())
+        world.tell(session, "stop", "end")
 
 
 def _card_is_up(world: World, command: str) -> bool:
@@ -247,12 +261,14 @@ def _round(world: World, fault: Fault) -> None:
     until(lambda: len(world.running("daemon")) == len(world.running("desktop")) == 1, PATIENCE_SECS)
     for _ in range(world.chance.randint(1, 4)):
         world.ask()
-    with ThreadPoolExecutor(1) as thread:
+    with ThreadPoolExecutor(2) as threads:
         chance = random.Random(world.chance.random())
-        user = thread.submit(_user, world, chance, spared, fault.strike is not delete_home)
+        session = threads.submit(_whole_session, world, chance.uniform(0, 0.3))
+        user = threads.submit(_user, world, chance, spared, fault.strike is not delete_home)
         _pause(world, 0.2)
         fault.strike(world)
         user.result()
+        session.result()
     if fault.keeps_holds:
         until(lambda: _card_is_up(world, spared), PATIENCE_SECS, lambda: "the card did not come back")
     world.settle(answers_arrive=fault.keeps_answers)

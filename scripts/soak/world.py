@@ -4,12 +4,15 @@ import ctypes
 import json
 import os
 import random
+import re
 import subprocess
 import time
 import tomllib
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from Xlib import X
@@ -18,9 +21,14 @@ from Xlib.error import XError
 
 from clippy.model import ClippyError
 from clippy.model.answers import Allow, Deny, Dismiss, HandBack
+from clippy.model.drafts import CHAT, Draft, SavedDraft
+from clippy.routes.links import ADD_CONTAINER
+from scripts.soak import payloads
+from tests.kit import wire
 from tests.kit.faults import ShiftedClock, bound_by_modes
 from tests.kit.home import CLIPPY, Home
-from tests.kit.payloads import captured
+from tests.kit.receiver import Receiver
+from tests.kit.repository import Repository
 from tests.kit.tools import require
 from tests.kit.waiting import until
 
@@ -29,14 +37,34 @@ PATIENCE_SECS = 60
 HOLD_SECS = 4
 SETTINGS = f"# mine\nversion = 1\napproval_hold_secs = {HOLD_SECS}\ntheme = 'dark'  # kept\nweek_budget = 0\n"
 THEIR_CONFIG = '{\n\t"model": "opus",\n\t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}\n}\n'
-SHARED = ("claude", "PermissionRequest-Bash")
-KINDS = (SHARED, ("claude", "PermissionRequest-Bash-subagent"), ("codex", "permission-request-shell"))
+PUSH_SETTINGS = "[messages]\nwebhook = '{}'\nafter_secs = 1\n"
+VIEW = "soak"
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+class Kind(NamedTuple):
+    agent: str
+    blocks: bool = False
+    subagent: bool = False
+    in_container: bool = False
+
+
+SHARED = Kind("claude")
+KINDS = (
+    SHARED,
+    Kind("claude", blocks=True, subagent=True),
+    Kind("claude", in_container=True),
+    Kind("codex", blocks=True),
+    Kind("qwen", blocks=True),
+    Kind("opencode"),
+    Kind("copilot"),
+)
 
 
 @dataclass
 class Asked:
     hook: subprocess.Popen
+    agent: str
     blocks: bool
     given: dict | None = None  # recorded before it is sent
     accepted: bool = False
@@ -54,13 +82,20 @@ class World:
         home.settings_json.write_text(THEIR_CONFIG)
         home.ok("hooks", "install", "--agent", "claude")
         self.configs = {THEIR_CONFIG, home.settings_json.read_text()}
+        self.repository, self.webhook = Repository(home.project, {"app.py": "start\n"}), Receiver()
+        self.settings = SETTINGS + PUSH_SETTINGS.format(self.webhook.url)
         self.start_x()
-        self.write_user_files()
-        self.restart()
+        self.set_up()
 
-    def write_user_files(self) -> None:
-        self.home.configure(SETTINGS)
+    def set_up(self) -> None:
+        """Does what a new user does, and leaves Clippy running."""
+        self.home.configure(self.settings)
         self.budgets = {0}  # what the file may hold: the last change that was confirmed, or one tried since
+        self.restart()
+        self.add_container()
+
+    def add_container(self) -> None:
+        self.container = Path(self.home.client.call(ADD_CONTAINER, "dev").source)
 
     def start_x(self) -> None:
         argv = [require("Xvfb"), self.home.env["DISPLAY"], "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
@@ -100,27 +135,51 @@ class World:
 
     # Agents
 
-    def ask(self, kind: tuple[str, str] | None = None) -> str:
-        agent, name = kind = kind or self.chance.choice(KINDS)
-        command = f"secret-job {next(self._numbers)}"
-        session = f"{agent}{self.chance.randrange(4)}"
-        payload = captured(name, agent, session_id=session, cwd=str(self.home.project), tool_input={"command": command})
-        self.asked[command] = Asked(self.home.hook(payload, agent), kind != SHARED)
+    def ask(self, kind: Kind | None = None) -> str:
+        agent, blocks, subagent, in_container = kind or self.chance.choice(KINDS)
+        command, session = f"secret-job {next(self._numbers)}", f"{agent}{self.chance.randrange(4)}"
+        payload = payloads.payload(agent, "request", command, session, str(self.home.project))
+        payload |= {"agent_id": "helper", "agent_type": "Explore"} if subagent else {}
+        hook = self._hook_in_container(payload, agent) if in_container else self.home.hook(payload, agent)
+        self.asked[command] = Asked(hook, agent, blocks)
         return command
+
+    def _hook_in_container(self, payload: dict, agent: str) -> subprocess.Popen:
+        """Runs the script in the folder that a container would mount, which posts to that container's socket."""
+        script = 'printf %s "$1" | sh "$2" "$3" PermissionRequest 2>/dev/null || true'
+        return self.home.spawn(["sh", "-c", script, "sh", json.dumps(payload), self.container / "hook.sh", agent])
+
+    def start_a_turn(self) -> str:
+        """A new session changes a file of the repository. Returns its id."""
+        self.tell(session := f"turn{next(self._numbers)}", "prompt")
+        self.repository.write({"app.py": f"{session}\n"})
+        return session
+
+    def tell(self, session: str, *steps: payloads.Step) -> None:
+        for step in steps:
+            payload = payloads.payload("claude", step, "secret-job", session, str(self.home.project))
+            with wire.post(self.home.paths, payload, os.getpid()) as connection:
+                connection.recv(1)
 
     def requests(self) -> dict[str, str]:
         with suppress(ClippyError):
-            return {item.card.detail: item.id for item in self.home.items() if item.card.kind == "approval"}
+            approvals = (item for item in self.home.items() if item.card.kind == "approval")
+            return {re.findall(r"secret-job \w+", item.card.detail)[0]: item.id for item in approvals}
         return {}
 
     # The user
 
     def answer(self, command: str, item_id: str, allow: bool) -> None:
         asked = self.asked[command]
-        asked.given = {"behavior": "allow"} if allow else {"behavior": "deny", "message": command}
+        asked.given = payloads.reply(asked.agent, allow, command)
         with suppress(ClippyError):
             self.home.client.answer(item_id, Allow() if allow else Deny(command))
             asked.accepted = True
+
+    def type_a_draft(self, session: str) -> str:
+        text = f"secret-job {next(self._numbers)}, typed"
+        self.home.client.save_draft(SavedDraft(VIEW, CHAT + session, Draft(text)))
+        return text
 
     def change_a_setting(self) -> None:
         self.budgets.add(budget := next(self._numbers))
@@ -141,7 +200,7 @@ class World:
             time.sleep(0.02)
         for command, asked in self.asked.items():
             printed, errors = asked.hook.communicate()
-            decision = json.loads(printed)["hookSpecificOutput"]["decision"] if printed else None
+            decision = json.loads(printed) if printed else None
             assert decision in (None, asked.given), f"A DECISION THAT NOBODY GAVE: {decision} for {command}"
             assert not errors and asked.hook.returncode <= 0, f"a hook ended with {asked.hook.returncode}: {errors}"
             assert decision or not (asked.accepted and answers_arrive), f"the answer to {command} was lost"
@@ -155,7 +214,8 @@ class World:
     def check_files(self) -> None:
         text = self.home.paths.settings.read_text()
         budget = tomllib.loads(text)["week_budget"]
-        assert budget in self.budgets and text == SETTINGS.replace("= 0", f"= {budget}"), f"a setting was lost:\n{text}"
+        expected = self.settings.replace("week_budget = 0", f"week_budget = {budget}")
+        assert budget in self.budgets and text == expected, f"a setting was lost:\n{text}"
         assert self.home.settings_json.read_text() in self.configs, "the agent's config was damaged"
         for log in self.home.paths.logs.glob("daemon.log*"):
             text = log.read_text()
@@ -172,6 +232,7 @@ class World:
                 os.waitpid(orphan.pid, os.WNOHANG)
 
     def close(self) -> None:
+        self.webhook.close()
         self.x.terminate()  # so that it removes its socket
         self.x.wait()
         while family := psutil.Process().children(recursive=True):
