@@ -108,7 +108,11 @@ class World:
     def quit(self) -> None:
         with suppress(ClippyError):
             self.home.client.quit()
-        until(lambda: not self.running("daemon") and not self.running("desktop"), PATIENCE_SECS)
+
+        def left() -> list[str]:
+            return [which for which in ("daemon", "desktop") if self.running(which)]
+
+        until(lambda: not left(), PATIENCE_SECS, lambda: f"still running after a quit: {left()}")
         self.crashes = 0
 
     def restart(self) -> None:
