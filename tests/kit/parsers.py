@@ -170,7 +170,7 @@ def acp_messages(folder, data):
 
     async def receive():
         session = AcpSession(_DenyingChannel(folder), ["acp"])
-        for line in data.split(b"\n"):
+        for line in filter(None, data.split(b"\n")):
             try:
                 message = json.loads(line)
             except (ValueError, RecursionError):
