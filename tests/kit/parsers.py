@@ -188,8 +188,9 @@ def acp_messages(folder, data):
 
 
 def _read_conversation(agent, session, paths):
+    """Reads the last page and the first."""
     reader = AGENTS[agent].conversation(session, paths)
-    msgspec.json.encode([Follower(reader).latest("", is_live=True), *all_rows(reader, is_live=False)])
+    msgspec.json.encode([Follower(reader).latest("", is_live=True), next(all_rows(reader, is_live=False))])
     AGENTS[agent].listen(Engine(Settings()), paths).conversation_end(session)
 
 
