@@ -25,7 +25,6 @@ class DesktopBridge:
         self._early_results: dict[str, DesktopResult] = {}
         self._listings: dict[RunScript, asyncio.Task[str]] = {}
         self.desktop_left = asyncio.Event()
-        self.leave_observers: list[Callable[[], None]] = []
 
     @property
     def has_desktop(self) -> bool:
@@ -42,8 +41,6 @@ class DesktopBridge:
                 self.desktop_left.set()
                 for request_id in self._results:
                     self.finish(request_id, DesktopResult(error=NO_DESKTOP))
-                for observer in self.leave_observers:
-                    observer()
 
     def stop(self) -> None:
         if self._desktop:

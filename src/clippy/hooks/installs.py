@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from clippy.model import ClippyError
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 from clippy.store.paths import Paths, absolute
 
 VERSION = 1
@@ -78,7 +78,7 @@ class Installs(msgspec.Struct):
 
 def load_installs(paths: Paths) -> Installs:
     try:
-        installs = msgspec.json.decode(paths.installs.read_bytes(), type=Installs)
+        installs = read_json(paths.installs, Installs)
     except FileNotFoundError:
         return Installs()
     except (ValueError, RecursionError) as error:

@@ -30,7 +30,7 @@ fi
 
 umask 077
 cd "$here/missed" || exit 0
-printf '%s\n' "$agent $event" "X-Clippy-Remote: $CLIPPY_REMOTE" "X-Clippy-Project: $project" \
+printf '%s\n' "$agent $event" 'X-Clippy-Format: 1' "X-Clippy-Remote: $CLIPPY_REMOTE" "X-Clippy-Project: $project" \
   "X-Clippy-Entrypoint: ${CLAUDE_CODE_ENTRYPOINT-}" "X-Clippy-Attended: ${CLAUDE_CODE_SESSION_ATTENDED-}" \
   '' "$payload" >".$pid.$$" && mv ".$pid.$$" "$pid.$$"
 

@@ -52,6 +52,7 @@ def test_a_limit_is_on_the_notice_and_an_ended_session_outlasts_a_restart(home, 
     (before,) = home.client.call(ENDED, None)
     stop_daemon(home.client)
     assert "private words" not in home.paths.ended_sessions.read_text()
+    home.paths.ended_sessions.write_text(home.paths.ended_sessions.read_text(), "utf-8-sig")  # as some editors save it
     home.start_daemon()
     (after,) = home.client.call(ENDED, None)
     assert (after.session.id, after.session.ended, after.session.since) == ("one", True, before.session.since)

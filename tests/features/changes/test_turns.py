@@ -55,6 +55,8 @@ def test_each_review_keeps_its_own_turn_across_a_restart(home, daemon, repo):
     assert agent.finish("Second").card.failed_commands == ()
     since = home.session().since
     stop_daemon(home.client)
+    (turns,) = home.paths.baselines.glob("*/turns.json")
+    turns.write_text(turns.read_text(), "utf-8-sig")  # as some editors save it
     home.start_daemon()
     until(
         lambda: [item.card.changes and item.card.changes.added for item in home.items()] == [1, 2], explain=home.items

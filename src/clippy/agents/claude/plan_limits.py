@@ -18,6 +18,7 @@ from clippy.agents.jsonl_ends import newest_files
 from clippy.agents.payloads import fitting
 from clippy.describe.usage import FIVE_HOURS, WEEK
 from clippy.model.usage import Percent, PlanLimit
+from clippy.store.files import read_json
 from clippy.store.paths import Paths
 
 Shape = TypeVar("Shape")
@@ -136,5 +137,5 @@ def _plan_limit(limit: _Limit, minutes: int, family: str, read_at: float) -> Ite
 def _decode(file: Path, shape: type[Shape]) -> Shape | None:
     with suppress(OSError, ValueError, RecursionError):
         if file.is_file() and file.stat().st_size <= LARGEST_FILE_BYTES:
-            return msgspec.json.decode(file.read_bytes().removeprefix(b"\xef\xbb\xbf"), type=shape)
+            return read_json(file, shape)
     return None

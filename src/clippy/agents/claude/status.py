@@ -8,6 +8,7 @@ import msgspec
 
 from clippy.agents.pids import is_running, pid_from_namespace
 from clippy.model.events import SessionInfo
+from clippy.store.files import read_json
 
 SECOND_PROCESS = "~"  # a second process on the same conversation gets the session id `<conversation>~<pid>`
 
@@ -75,7 +76,7 @@ def asking_processes(profile: Path) -> list[tuple[Status, int, int]]:
 def _decode(file: Path) -> Status | None:
     with suppress(OSError, ValueError, RecursionError):
         if file.is_file():
-            status = msgspec.json.decode(file.read_bytes(), type=Status)
+            status = read_json(file, Status)
             status.status_updated_at = status.status_updated_at or 1000 * file.stat().st_mtime
             return status
     return None

@@ -11,6 +11,7 @@ from clippy.agents.jsonl_ends import latest_rows
 from clippy.agents.tasks import Task, progress_of
 from clippy.model.events import Observation, SeenTasks
 from clippy.model.snapshot import TaskProgress
+from clippy.store.files import read_json
 
 TODO_TAIL_BYTES = 512 * 1024
 MAX_TASKS = 500
@@ -42,7 +43,7 @@ def _tasks_in(folder: Path) -> list[Task]:
     for file in sorted(islice(folder.glob("*.json"), MAX_TASKS), key=lambda each: (len(each.name), each.name)):
         with suppress(OSError, ValueError, RecursionError):
             if file.is_file() and file.stat().st_size <= MAX_TASK_BYTES:
-                tasks.append(msgspec.json.decode(file.read_bytes(), type=Task))
+                tasks.append(read_json(file, Task))
     return tasks
 
 

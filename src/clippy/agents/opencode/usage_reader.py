@@ -11,7 +11,7 @@ import msgspec
 from clippy.agents.opencode import NAME
 from clippy.agents.opencode.database import database_of, rows, session_row, stamp_of
 from clippy.agents.usage_reader import UNKNOWN_MODEL, Count, Dollars, Response, TranscriptSummary, as_response
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 from clippy.store.paths import Paths
 
 TABLES = ("message", "session_message")  # of versions 1 and 2
@@ -58,7 +58,7 @@ class OpencodeUsageReader:
     def _copy(self, database: Path) -> None:
         state_file, stamps = self._copies / "stamps", {}
         with suppress(OSError, ValueError):
-            stamps = msgspec.json.decode(state_file.read_bytes(), type=dict[str, str])
+            stamps = read_json(state_file, dict[str, str])
         if (stamp := stamp_of(database)) == stamps.get("", ""):
             return
         for table in TABLES:

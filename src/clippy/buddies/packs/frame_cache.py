@@ -11,6 +11,7 @@ from clippy.buddies.packs import BadPack
 from clippy.buddies.packs.manifest import Manifest
 from clippy.model import Frozen
 from clippy.store.executable import module_command
+from clippy.store.files import read_json
 from clippy.store.paths import Paths
 
 LAYOUT_FILE = "survey.json"
@@ -59,8 +60,8 @@ def frame_name(row: int, cell: int) -> str:
 
 def read_layout(cache: Path) -> SheetLayout | None:
     try:
-        return msgspec.json.decode((cache / LAYOUT_FILE).read_bytes(), type=SheetLayout)
-    except (OSError, msgspec.DecodeError):
+        return read_json(cache / LAYOUT_FILE, SheetLayout)
+    except (OSError, ValueError):
         return None
 
 

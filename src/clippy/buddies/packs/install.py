@@ -20,7 +20,7 @@ from clippy.buddies.packs.manifest import OVERRIDES_FILE, Manifest, PackOverride
 from clippy.buddies.packs.pack import Clip, assemble
 from clippy.model import ClippyError
 from clippy.model.snapshot import Pose
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 from clippy.store.paths import Paths
 
 DRAFT = ".clippy-draft"
@@ -113,8 +113,8 @@ def _save(paths: Paths, pack_id: str, manifest: Manifest, overrides: PackOverrid
 
 def _was_installed(folder: Path) -> bool:
     try:
-        return msgspec.json.decode((folder / OVERRIDES_FILE).read_bytes(), type=PackOverrides).installed
-    except (OSError, msgspec.DecodeError):
+        return read_json(folder / OVERRIDES_FILE, PackOverrides).installed
+    except (OSError, ValueError):
         return False
 
 

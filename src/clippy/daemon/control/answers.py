@@ -54,7 +54,7 @@ class AnswerService:
             if next_prompt:
                 self.engine.spawn(
                     self.message_sender.send(
-                        sender, next_prompt, unwatched=True, from_phone=True, from_card=True, after_turn=True
+                        sender, next_prompt, unwatched=True, no_clipboard=True, from_card=True, after_turn=True
                     )
                 )
             elif answer == HandBack() and origin.via is not ClosedBy.WEB and self._can_go_to(session_id):
@@ -91,7 +91,7 @@ class AnswerService:
                 sender,
                 feedback.text,
                 unwatched=True,
-                from_phone=origin.via is ClosedBy.WEB,
+                no_clipboard=origin.via is ClosedBy.WEB,
                 from_card=True,
                 on_sent=lambda: end(sent=True),
                 # A view keeps its draft on the card, or the daemon has made a notice of it already.

@@ -35,6 +35,7 @@ def desktop_routes(engine: Engine, bridge: DesktopBridge) -> list[web.RouteDef]:
                     await send_event(response, desktop_request)
         finally:
             engine.core.state.sees_windows = bridge.has_desktop
+            engine.publish()  # a message to a phone may have been waiting for the user to leave
         return response
 
     def finish(result: DesktopResult, request: web.Request) -> None:

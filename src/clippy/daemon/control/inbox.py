@@ -96,9 +96,9 @@ class InboxRoutes:
     async def _send(self, body: tuple[str, str], request: web.Request) -> str:
         refuse_if_expired(request)
         session, text = self.engine.core.sender(body[0]), cleaned(body[1])
-        from_phone = "afar" in request.query
+        afar = "afar" in request.query
         if view := request.query.get("view"):
             return await self.engine.run_shielded(
-                self.message_sender.send_draft(session, text, view, from_phone=from_phone)
+                self.message_sender.send_draft(session, text, view, no_clipboard=afar)
             )
-        return (await self.engine.run_shielded(self.message_sender.send(session, text, from_phone=from_phone))).status
+        return (await self.engine.run_shielded(self.message_sender.send(session, text, no_clipboard=afar))).status

@@ -67,7 +67,7 @@ class MessageSender:
         text: str,
         *,
         unwatched: bool = False,
-        from_phone: bool = False,
+        no_clipboard: bool = False,
         from_card: bool = False,
         after_turn: bool = False,
         on_sent: Callable[[], None] = lambda: None,
@@ -89,7 +89,7 @@ class MessageSender:
                     await self._wait_for_turn_end(delivery)
                 # Until the receipt comes, the session still looks idle, so the next message must wait for it.
                 async with self._session_locks.setdefault(sender.session_id, asyncio.Lock()):
-                    await self._send(delivery, from_phone, from_card, on_sent)
+                    await self._send(delivery, no_clipboard, from_card, on_sent)
         except ClippyError as error:
             self._update_receipt(delivery, str(error))
             if delivery.sent or not caller_keeps_text():
@@ -100,7 +100,7 @@ class MessageSender:
             self.engine.alert(sender.session_id, Notice("About your message", delivery.status))
         return delivery
 
-    async def send_draft(self, sender: SessionInfo, text: str, view: str, *, from_phone: bool) -> str:
+    async def send_draft(self, sender: SessionInfo, text: str, view: str, *, no_clipboard: bool) -> str:
         """Send the draft of a view's chat, and return a status. Only an error leaves the text in that draft."""
         went_out = False
 
@@ -112,7 +112,7 @@ class MessageSender:
 
         try:
             delivery = await self.send(
-                sender, text, from_phone=from_phone, on_sent=empty_draft, caller_keeps_text=lambda: True
+                sender, text, no_clipboard=no_clipboard, on_sent=empty_draft, caller_keeps_text=lambda: True
             )
         except ClippyError as error:
             if went_out:
@@ -149,11 +149,11 @@ class MessageSender:
         self._update_receipt(delivery, status)
         self._confirm_later(delivery, receipt)
 
-    async def _send(self, delivery: Delivery, from_phone: bool, from_card: bool, on_sent: Callable[[], None]) -> None:
+    async def _send(self, delivery: Delivery, no_clipboard: bool, from_card: bool, on_sent: Callable[[], None]) -> None:
         was_at_rest = self.engine.core.is_at_rest(delivery.sender.session_id)
         receipt = self._expect(delivery, follows_replies=was_at_rest and not from_card)
         try:
-            sent = delivery.sent = await self._send_by_best_channel(delivery.sender, delivery.text, from_phone)
+            sent = delivery.sent = await self._send_by_best_channel(delivery.sender, delivery.text, no_clipboard)
         except ClippyError:
             receipt.cancel()
             raise
@@ -198,7 +198,7 @@ class MessageSender:
             with self.engine.changing():
                 self.engine.core.set_receipt(delivery.sender.session_id, named_receipt(delivery.text, status))
 
-    async def _send_by_best_channel(self, sender: SessionInfo, text: str, from_phone: bool) -> channels.Sent:
+    async def _send_by_best_channel(self, sender: SessionInfo, text: str, no_clipboard: bool) -> channels.Sent:
         loop, core = asyncio.get_running_loop(), self.engine.core
 
         async def is_at_rest() -> bool:
@@ -222,7 +222,7 @@ class MessageSender:
         try:
             return await asyncio.to_thread(send)
         except channels.NoChannel as why:
-            if from_phone:  # this computer's clipboard and windows are of no use to a user on a phone
+            if no_clipboard:  # the user is on a phone, or is not waiting for this text
                 raise ClippyError(f"Not sent: {why}.") from why
             fallback_note = ""
             with suppress(ClippyError):

@@ -7,8 +7,9 @@ from typing import Literal
 import msgspec
 
 from clippy.core.ended import SavedEnding
+from clippy.daemon.log import log
 from clippy.model import Frozen
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 
 
 class _Content(Frozen, frozen=True):
@@ -22,8 +23,12 @@ class EndedFile:
         self._stored: list[SavedEnding] = []
 
     def load(self) -> list[SavedEnding]:
-        with suppress(OSError, ValueError, RecursionError):
-            self._stored = msgspec.json.decode(self.path.read_bytes(), type=_Content).sessions
+        try:
+            self._stored = read_json(self.path, _Content).sessions
+        except FileNotFoundError:
+            pass
+        except (OSError, ValueError, RecursionError) as error:
+            log.warning("%s cannot be read, so the sessions that ended today are not listed: %s", self.path, error)
         return self._stored
 
     def save(self, endings: list[SavedEnding]) -> None:

@@ -8,8 +8,10 @@ from typing import Literal
 
 import msgspec
 
+from clippy.daemon.log import log
 from clippy.features.changes.store import Checkout, Tree
 from clippy.model.changes import FileEdit
+from clippy.store.files import read_json
 from clippy.store.paths import Paths
 
 
@@ -58,9 +60,11 @@ def load_all(paths: Paths, session_ids: set[str]) -> list[SessionTurns]:
     """Returns the turns of these sessions, and deletes every other folder."""
     wanted, found = {session_folder(paths, each) for each in session_ids}, []
     for folder in paths.baselines.glob("*"):
-        with suppress(OSError, ValueError, RecursionError):
-            if folder in wanted:
-                found.append(msgspec.json.decode((folder / "turns.json").read_bytes(), type=SessionTurns))
+        if folder in wanted:
+            try:
+                found.append(read_json(folder / "turns.json", SessionTurns))
                 continue
+            except (OSError, ValueError, RecursionError) as error:
+                log.warning("The turns in %s cannot be read, so its earlier changes are not shown: %s", folder, error)
         delete(folder)
     return found

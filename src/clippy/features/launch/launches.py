@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeVar
 import msgspec
 
 from clippy.model import ClippyError, Frozen
-from clippy.store.files import is_free, write_atomically
+from clippy.store.files import is_free, read_json, write_atomically
 from clippy.store.paths import Paths
 
 T = TypeVar("T")
@@ -113,7 +113,7 @@ class Launch(NamedTuple):
 
     def _read(self, name: str, shape: type[T]) -> T | None:
         with suppress(OSError, ValueError, RecursionError):
-            return msgspec.json.decode((self.folder / f"{name}.json").read_bytes(), type=shape)
+            return read_json(self.folder / f"{name}.json", shape)
         return None
 
 

@@ -50,7 +50,6 @@ class PushService:
         self._lost = ""  # why a subscription has gone, until a browser subscribes again
         self._touched_at = -math.inf  # the last time that the user is known to have used the desk
         engine.snapshot_parts.append(self._add_status)
-        desktop.leave_observers.append(engine.publish)  # this wakes `run`
 
     def routes(self) -> list[web.RouteDef]:
         shielded = self.engine.run_shielded

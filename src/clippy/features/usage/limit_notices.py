@@ -15,7 +15,7 @@ from clippy.model.cards import Notice
 from clippy.model.events import CLIPPY
 from clippy.model.settings import Settings
 from clippy.model.usage import Usage
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 from clippy.store.paths import Paths
 
 VERSION = 1
@@ -99,7 +99,7 @@ def _allowances(paths: Paths) -> Usage:
 
 def _load(file: Path) -> dict[str, float]:
     with suppress(OSError, ValueError, RecursionError):  # at worst, a notice comes a second time
-        stored = msgspec.json.decode(file.read_bytes(), type=_Stored)
+        stored = read_json(file, _Stored)
         if stored.version == VERSION:
             return stored.told_until
     return {}

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
-from clippy.store.files import write_atomically
+from clippy.store.files import read_json, write_atomically
 from clippy.store.paths import Paths
 
 VERSION = 1
@@ -21,7 +21,7 @@ class _Stored(msgspec.Struct):
 
 def load_places(paths: Paths) -> dict[str, list[str]]:
     with suppress(OSError, ValueError, RecursionError):  # the next hooks report them again
-        stored = msgspec.json.decode(paths.usage_places.read_bytes(), type=_Stored)
+        stored = read_json(paths.usage_places, _Stored)
         if stored.version == VERSION:
             return stored.places
     return {}
