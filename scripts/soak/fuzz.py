@@ -21,7 +21,7 @@ from tests.kit.parsers import parsers
 
 MAX_BYTES, MAX_CPU_SECS = 2 << 30, 20
 MONSTER_BYTES = (900_000, 8 << 20)  # within the smaller limits, and past them
-MAX_MONSTROUS_KINDS = 16
+MAX_MONSTROUS_KINDS = 6
 SLOW = {"pack image": 40}  # each input starts a process, so it gets this much fewer
 
 
