@@ -24,9 +24,10 @@ def present(shown, card, *, hidden_parts=False, note="", **options):
     """Unlike `Shown.show`, it does not paint."""
     timeline = Timeline()
     timeline.tell(Prompted("Fix it"))
-    shown.content = ItemCard(card, timeline.session, Draft(note=note), LIGHT, hidden_parts=hidden_parts)
+    draft, parent = Draft(note=note), None if hidden_parts else shown.balloon
+    shown.content = ItemCard(card, timeline.session, draft, LIGHT, hidden_parts=hidden_parts, parent=parent)
     shown.content.answered.connect(shown.answers.append)
-    footer = Footer(LIGHT)
+    footer = Footer(LIGHT, parent=parent)
     shown.content.connect_footer(footer)
     shown.balloon.present(shown.content, footer, QRect(600, 600, 176, 180), **options)
 
@@ -88,3 +89,13 @@ def test_a_buddy_appears_after_its_card_and_keeps_its_nudge(qtbot, tmp_path):
     assert nudges == [True]
     for buddy in (speaker, other):
         qtbot.addWidget(buddy)
+
+
+def test_a_buddy_whose_card_goes_at_once_never_appears(qtbot, tmp_path):
+    windows = BuddyWindows(Platform(), tmp_path / "spots.json")
+    windows.card_spot.set_speaker("speaker")
+    windows.show({"speaker": BuddyView()}, {}, LIGHT, reduced_motion=False)
+    buddy = windows.buddies["speaker"]
+    with qtbot.waitSignal(buddy.destroyed), qtbot.assertNotEmitted(windows.raised):
+        windows.show({}, {}, LIGHT, reduced_motion=False)
+        qtbot.waitUntil(lambda: windows.arriving is None)

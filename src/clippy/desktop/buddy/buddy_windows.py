@@ -58,19 +58,20 @@ class BuddyWindows(QObject):
             self._leaving.append(self.buddies.pop(key))
             self._leaving[-1].slip_away()
         newcomers = [key for key in views if key not in self.buddies]
+        if self.card_spot.speaker in newcomers and self.arriving is None and not reduced_motion:
+            self.arriving, self._is_arriving_nudged = self.card_spot.speaker, False
+            self._arrival.start()
         for key, view in views.items():
             if key in newcomers:
-                self._add_buddy(key, Buddy(self.platform, view, theme, reduced_motion))
+                buddy = Buddy(self.platform, view, theme, reduced_motion, appears_later=key == self.arriving)
+                self._add_buddy(key, buddy)
             else:
                 self.buddies[key].set_view(view, theme, reduced_motion)
         self._reduced_motion = reduced_motion
         self._trips = {key: self._trips.get(key, time.monotonic()) for key, view in views.items() if view.pointing}
         self.arrange(perches)
         for key in newcomers:
-            if key == self.card_spot.speaker and self.arriving is None and not reduced_motion:
-                self.arriving, self._is_arriving_nudged = key, False
-                self._arrival.start()
-            else:
+            if key != self.arriving:
                 self._raise(key)
 
     def _arrive(self) -> None:

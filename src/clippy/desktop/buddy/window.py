@@ -55,7 +55,10 @@ class Buddy(OverlayWindow):
     chosen = Signal(str)  # the name of a hover button
     gone = Signal()
 
-    def __init__(self, platform: Platform, view: BuddyView, theme: Theme, reduced_motion: bool) -> None:
+    def __init__(
+        self, platform: Platform, view: BuddyView, theme: Theme, reduced_motion: bool, *, appears_later: bool = False
+    ) -> None:
+        """With `appears_later`, it only has a size and a place until `appear` is called."""
         super().__init__(platform, "Clippy buddy", Qt.WindowType.WindowDoesNotAcceptFocus)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.view, self._theme, self._reduced_motion = view, theme, reduced_motion
@@ -74,6 +77,7 @@ class Buddy(OverlayWindow):
         self._moving_left = False
         self._hover_buttons: hover_buttons.HoverButtons | None = None
         self._hover_buttons_key: object = None
+        self._appears_later = appears_later
         self._update_labels()
 
     @property
@@ -97,6 +101,9 @@ class Buddy(OverlayWindow):
             self._update_labels()
 
     def appear(self) -> None:
+        if self._appears_later:
+            self._appears_later = False
+            self._update_labels()
         if self.platform.places_windows:
             super().appear()
 
@@ -110,7 +117,8 @@ class Buddy(OverlayWindow):
         self._play(BOUNCE if self.view.urgent else HOP)
 
     def slip_away(self) -> None:
-        self._play(SLIP_AWAY)
+        if not self._appears_later:
+            self._play(SLIP_AWAY)
         if self._motion is not SLIP_AWAY:
             self._vanish()
 
@@ -125,6 +133,8 @@ class Buddy(OverlayWindow):
 
     def animate(self) -> None:
         """Picks the frame by the clock, so frames missed while the computer slept are skipped."""
+        if self._appears_later:
+            return
         now = time.monotonic()
         view, is_resting = self.view, self._is_resting
         lift = 0
@@ -172,6 +182,9 @@ class Buddy(OverlayWindow):
         view = self.view
         hovered = self.pointer_handler.hovered and not self.pointer_handler.dragging
         size = window_size(view.size)
+        if self._appears_later:
+            self.place(QRect(self.box.topLeft(), size), QRect(QPoint(), size))
+            return
         # Render for the densest screen, because the user can drag the buddy to any screen.
         ratio = self._ratio = max(screen.devicePixelRatio() for screen in QGuiApplication.screens())
         pointing = self._acting is Pose.POINT

@@ -43,8 +43,8 @@ class AnswerPanel(BalloonContent):
     answered = Signal(object)
     terminal_wanted = Signal()
 
-    def __init__(self, card: Card, session: Session, draft: Draft, theme: Theme) -> None:
-        super().__init__(theme, session.colour)
+    def __init__(self, card: Card, session: Session, draft: Draft, theme: Theme, parent: QWidget | None = None) -> None:
+        super().__init__(theme, session.colour, parent)
         self.column.setSpacing(6)
         self.via = ClosedBy.CARD  # how its button was pressed
         self.is_risky = is_risky(card)

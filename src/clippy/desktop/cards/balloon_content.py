@@ -28,8 +28,8 @@ class BalloonContent(QWidget):
     is_risky = False  # the balloon then has another shape
     title_font_size = 16
 
-    def __init__(self, theme: Theme, colour: str) -> None:
-        super().__init__()
+    def __init__(self, theme: Theme, colour: str, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
         self.theme, self.colour = theme, colour
         self.body: Body | None = None
         self.text_box: QPlainTextEdit | None = None

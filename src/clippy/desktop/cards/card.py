@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent
-from PySide6.QtWidgets import QAbstractSlider, QVBoxLayout
+from PySide6.QtWidgets import QAbstractSlider, QVBoxLayout, QWidget
 
 from clippy.describe.card_actions import Draft
 from clippy.describe.keys import CHANGES
@@ -48,12 +48,13 @@ class ItemCard(AnswerPanel):
         replaced: bool = False,
         item: Item | None = None,
         hidden_parts: bool = True,
+        parent: QWidget | None = None,
     ) -> None:
         """`replaced` means that this card took the place of other content without any action by the user.
 
         Without `hidden_parts`, the card is quicker to make. The balloon adds those parts once it has painted it.
         """
-        super().__init__(card, session, draft, theme)
+        super().__init__(card, session, draft, theme, parent)
         self._item = item or Item("", session.id, card)
         self._banner: Text | None = None
         if replaced:

@@ -332,15 +332,24 @@ class CardController(QObject):
         """Makes the item's card, and a new footer for it."""
         self._card = item.card
         draft, session = self.connection.drafts[ITEM + item.id], self._snapshot.session_of(item)
-        card = ItemCard(item.card, session, draft, theme, replaced=self.queue.replaced, item=item, hidden_parts=False)
+        card = ItemCard(
+            item.card,
+            session,
+            draft,
+            theme,
+            replaced=self.queue.replaced,
+            item=item,
+            hidden_parts=False,
+            parent=self.balloon,
+        )
         card.show_countdown(self._countdown())
         card.changes_wanted.connect(self._open_changes)
         self.answer_sender.connect(card, item, self.queue)
-        self._footer = self._make_footer(item, theme)
+        self._footer = self._make_footer(item, theme, self.balloon)
         card.connect_footer(self._footer)
         return card
 
-    def _make_footer(self, item: Item, theme: Theme) -> Footer:
+    def _make_footer(self, item: Item, theme: Theme, parent: Balloon | None = None) -> Footer:
         def step(by: int) -> None:
             self.queue.step(by)
             self.changed.emit()
@@ -350,7 +359,7 @@ class CardController(QObject):
             self.connection.call(lambda: self.connection.client.later(item.session_id))
 
         hotkey = self._snapshot.settings.hotkeys.focus if self.platform.keys.everywhere else ""
-        footer = Footer(theme, one_line(hotkey, 40))
+        footer = Footer(theme, one_line(hotkey, 40), parent)
         footer.previous.clicked.connect(lambda: step(-1))
         footer.next.clicked.connect(lambda: step(+1))
         footer.reader.clicked.connect(self.open_reader)

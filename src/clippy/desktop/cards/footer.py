@@ -11,8 +11,8 @@ from clippy.desktop.theme import CARD_WIDTH, Theme, font
 class Footer(QWidget):
     """The queue, and what is one step away. Its height is fixed, so a new item moves no button under the pointer."""
 
-    def __init__(self, theme: Theme, focus_hotkey: str = "") -> None:
-        super().__init__()
+    def __init__(self, theme: Theme, focus_hotkey: str = "", parent: QWidget | None = None) -> None:
+        super().__init__(parent)
 
         def button(label: str, keys: str = "") -> Button:
             return Button(label, Kind.QUIET, theme, theme.ink, keys=keys)
