@@ -20,7 +20,7 @@ def test_a_whole_session_on_a_terminal(home, codex, tmux):
     until(lambda: pane.press("a") or "Enter sends it" in pane.screen())
     pane.press("Enter")
     pane.sees("│ ‹U+001B›[2JReally.")
-    assert "✓ Running: echo made | tee allowed" in pane.screen()
+    assert "✓ $ echo made | tee allowed" in pane.screen()
     assert "(echo made | tee allowed) was allowed." in pane.screen()
     assert "┆ made" not in pane.screen()
     pane.press("C-o")

@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from clippy.model.answers import Deny, Dismiss
+from clippy.web.card_view import card_view
 from tests.kit import clock
 from tests.kit.home import CLIPPY, decision_of, reply_of
 from tests.kit.payloads import bash, captured
@@ -212,3 +213,11 @@ def test_on_a_terminal_an_answer_names_its_command(home, daemon, tmux):
     _, item = home.ask(bash("make dist"))
     pane = tmux.open(["sh", "-c", f"{CLIPPY} answer {item.id} deny; exec cat"], home.env, home.root)
     pane.sees("“Run this command?” (make dist) was denied.")
+
+
+def test_a_request_that_goes_back_to_the_terminal_keeps_its_risks(home, pane):
+    _, item = home.ask(bash("git push --force origin main"))
+    home.configure("answer_permissions = false")
+    pane.sees("Waiting in the terminal: Run this command?")
+    assert f"[! {item.card.risks[0]}]" in pane.screen()
+    assert card_view(home.item("notice"))["risks"] == list(item.card.risks)  # as the page gets them

@@ -124,7 +124,7 @@ def test_the_conversation_is_live_once_allowed_and_leaves_the_page_when_that_is_
     expect(page.get_by_text("and more")).to_be_in_viewport()
     until(lambda: home.client.call(INFO, ("s1",)).last_read)
     expect(page.get_by_text("made 59")).to_have_count(0)
-    page.get_by_text("Running: make 59").tap()
+    page.get_by_text("$ make 59").tap()
     expect(page.get_by_text("made 59")).to_be_visible()
 
     count = page.locator(".message").count()

@@ -18,12 +18,13 @@ from clippy.model.actions import (
 )
 
 ACTIVITY_CHARS = 80
+RUNNING = "Running: "
 
 
 def activity(action: Action) -> str:
     match action:
         case Command(text):
-            line = f"Running: {text}"
+            line = f"{RUNNING}{text}"
         case Edit(path) | NotebookEdit(path):
             line = f"Editing {PurePath(path).name}"
         case Write(path):

@@ -2,11 +2,17 @@
 
 from collections.abc import Sequence
 
+from clippy.describe.activity import RUNNING
 from clippy.model.drive import TranscriptRow
 
 MARKS = {"running": "…", "done": "✓", "failed": "✕", "unfinished": "–"}
 LEFT_OFF = "You left off here"
 LOADING, EMPTY = "Reading the conversation…", "Nothing has been said yet."
+
+
+def call_title(row: TranscriptRow) -> str:
+    """A command is not said to be running: it may have ended, been denied, or be waiting for permission."""
+    return f"$ {row.text.removeprefix(RUNNING)}" if row.text.startswith(RUNNING) else row.text
 
 
 def remark(row: TranscriptRow) -> str:

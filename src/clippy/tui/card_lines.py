@@ -18,16 +18,17 @@ from clippy.describe.highlight import Span, too_long_start
 from clippy.describe.text import exact_line, one_line, prose, visible
 from clippy.model.cards import Approval, Card, DetailBlock, Notice, Plan, Question, Questions, Review
 from clippy.model.forms import Form, FormField
+from clippy.tui.colours import AMBER
 
 DIFF_STYLES = {"+": "ansigreen", "-": "ansired", "@": "ansicyan"}
 TINTS = {
     "keyword": "ansimagenta",
     "string": "ansicyan",
     "comment": "ansibrightblack italic",
-    "number": "ansiyellow",
+    "number": AMBER,
     "name": "ansibrightblue",
 }
-RISKY, CARETS = "ansiyellow bold underline", "ansiyellow bold"
+RISKY, CARETS = f"{AMBER} bold underline", f"{AMBER} bold"
 OPTION_MARGIN = "  "
 OTHER = -1  # the index of the option "Other", or of a form's box: there the user types an answer
 NUMBERED_OPTIONS = 9
@@ -115,7 +116,7 @@ def card_lines(
 def _review_facts(card: Review) -> Iterator[Line]:
     if card.changes:
         yield Line(summary_line(card.changes), "bold")
-        yield from (Line(note, "ansiyellow") for note in summary_notes(card.changes))
+        yield from (Line(note, AMBER) for note in summary_notes(card.changes))
     yield from (Line(line, "ansired") for line in failed_command_lines(card))
 
 

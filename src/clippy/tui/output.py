@@ -5,7 +5,8 @@ import sys
 
 from clippy.describe.text import one_line, visible
 
-BOLD, DIM, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
+BOLD, DIM, RED, GREEN = "1", "2", "31", "32"
+YELLOW = "38;5;130"  # amber, as a terminal's own yellow is invisible on white
 
 
 def styled(text: str, style: str) -> str:

@@ -9,8 +9,9 @@ from clippy.describe.diff_view import DiffView, Row
 from clippy.model.cards import Card, Plan
 from clippy.model.drafts import Draft
 from clippy.tui.card_lines import TAB_CELLS, Line, card_lines, diff_styles, diff_views, wrapped
+from clippy.tui.colours import AMBER
 
-MATCH, CURRENT_MATCH = "ansiyellow reverse", "ansiyellow reverse bold underline"
+MATCH, CURRENT_MATCH = f"{AMBER} reverse", f"{AMBER} reverse bold underline"
 
 
 class Reader:

@@ -16,19 +16,20 @@ from prompt_toolkit.utils import get_cwidth
 from clippy.client.calls import Client
 from clippy.client.drafts import DraftSaver
 from clippy.describe import keys, labels
-from clippy.describe.card_actions import CardAction, is_risky, note_hint, note_route
+from clippy.describe.card_actions import CardAction, note_hint, note_route
 from clippy.describe.card_content import AS_BEFORE, ONLY_TERMINAL, is_too_long
 from clippy.describe.highlight import TOO_LONG
 from clippy.describe.sessions import PRESENTING_LINE, count_line, countdown, name_and_who, plain_activity, who_asks
 from clippy.describe.text import exact_line, one_line, prose, visible
 from clippy.model import ClippyError
-from clippy.model.cards import Approval, Review
+from clippy.model.cards import Approval, Review, risks_of
 from clippy.model.snapshot import Item, Snapshot
 from clippy.tui.card_lines import NUMBERED_OPTIONS, Line, fragments, wrapped
+from clippy.tui.colours import AMBER, mid_tone
 from clippy.tui.key_bindings import Keyboard
 from clippy.tui.key_handler import KeyHandler
 
-WARNING, DIM = "ansiyellow bold", "ansibrightblack"
+WARNING, DIM = f"{AMBER} bold", "ansibrightblack"
 DANGER = "ansired bold"
 NOTE_SHARE = 4  # the note takes at most a quarter of the rows
 # The title with its risks, and the rules under the actions, do not scroll if each takes at most a third of the rows.
@@ -172,7 +173,9 @@ class Screen:
     def _heading(self, item: Item, columns: int) -> Iterable[Line]:
         handler = self.key_handler
         session = handler.snapshot.session_of(item)
-        yield Line(one_line(f"{handler.queue.position} · {who_asks(session, item)}", 2 * columns - 2), session.colour)
+        yield Line(
+            one_line(f"{handler.queue.position} · {who_asks(session, item)}", 2 * columns - 2), mid_tone(session.colour)
+        )
         yield Line(countdown(handler.snapshot, item, time.monotonic() - handler.received_at), WARNING)
         if handler.review_view != labels.REPLY and handler.reader.card:
             yield Line(f"{handler.review_view}: {handler.reader.card.title}", "bold")
@@ -185,7 +188,7 @@ class Screen:
         has_snapshot = self.key_handler.snapshot.now > 0
         yield Line("Nothing is waiting for you." if has_snapshot else "Connecting…")
         for session in self.key_handler.snapshot.live_sessions:
-            yield Line(f"{name_and_who(session)} · {plain_activity(session)}", session.colour)
+            yield Line(f"{name_and_who(session)} · {plain_activity(session)}", mid_tone(session.colour))
             if session.prompt:
                 yield Line(f"“{one_line(session.prompt, 70)}”", DIM, "  ")
 
@@ -274,12 +277,12 @@ def _title(item: Item | None, width: int) -> Iterable[Line]:
     if item is None:
         return
     card = item.card
-    if not (isinstance(card, Approval) and is_risky(card)):
+    if not risks_of(card):
         yield Line(one_line(card.title), "bold")
         return
     yield Line("╔═ RISKY ".ljust(width, "═"), DANGER)
     yield Line(one_line(card.title), DANGER, "║ ")
-    yield from (Line(f"[! {exact_line(risk)}]", DANGER, "║ ") for risk in card.risks)
+    yield from (Line(f"[! {exact_line(risk)}]", DANGER, "║ ") for risk in risks_of(card))
     yield Line("╚".ljust(width, "═"), DANGER)
 
 

@@ -4,21 +4,22 @@ from collections.abc import Iterable, Iterator
 
 from clippy.describe.card_content import diff_lines
 from clippy.describe.text import exact_line, one_line, prose, visible
-from clippy.describe.transcript import LEFT_OFF, MARKS, remark
+from clippy.describe.transcript import LEFT_OFF, MARKS, call_title, remark
 from clippy.model.drive import TranscriptRow
 from clippy.tui.card_lines import DIFF_STYLES, Line
+from clippy.tui.colours import AMBER
 from clippy.tui.output import BOLD, GREEN, RED, YELLOW, styled
 
 DIM = "ansibrightblack"
-STYLES = {"person": "bold", "agent": "", "note": DIM, "problem": "ansiyellow bold"}
-MARK_LINES = (Line(""), Line(f"──── {LEFT_OFF} ────", "ansiyellow"))
+STYLES = {"person": "bold", "agent": "", "note": DIM, "problem": f"{AMBER} bold"}
+MARK_LINES = (Line(""), Line(f"──── {LEFT_OFF} ────", AMBER))
 _ESCAPE_CODES = {
     "bold": BOLD,
     DIM: "2",
     "ansired": RED,
     "ansigreen": GREEN,
-    "ansiyellow": YELLOW,
-    "ansiyellow bold": f"{YELLOW};{BOLD}",
+    AMBER: YELLOW,
+    f"{AMBER} bold": f"{YELLOW};{BOLD}",
 }
 
 
@@ -65,7 +66,11 @@ def print_rows(rows: Iterable[TranscriptRow], mark: str = "", *, unfolded: bool)
 def row_lines(row: TranscriptRow) -> list[Line]:
     if row.role == "tool":
         return [
-            Line(one_line(row.text), "ansired" if row.status == "failed" else DIM, f"  {MARKS.get(row.status, '')} ")
+            Line(
+                one_line(call_title(row)),
+                "ansired" if row.status == "failed" else DIM,
+                f"  {MARKS.get(row.status, '')} ",
+            )
         ]
     # The margins stop an agent's text from looking like the user's or Clippy's.
     margin = {"person": "❯ ", "agent": "│ "}.get(row.role, "· ")

@@ -9,7 +9,7 @@ from clippy.describe.diff_view import plan_changes
 from clippy.describe.highlight import TOO_LONG, too_long_start
 from clippy.describe.inbox_cursor import BUSY_SECS
 from clippy.describe.text import exact_line, one_line, prose, visible
-from clippy.model.cards import Approval, Card, DetailBlock, Notice, Option, Plan, Question, Questions, Review
+from clippy.model.cards import Approval, Card, DetailBlock, Notice, Option, Plan, Question, Questions, Review, risks_of
 from clippy.model.forms import Form, FormField
 from clippy.model.snapshot import Item
 from clippy.web.diff_elements import evidence_nodes
@@ -36,7 +36,7 @@ def card_view(item: Item) -> object:
         "title": one_line(card.title),
         "name": card_name(card),
         "reason": shown_reason(card),
-        "risks": [exact_line(risk) for risk in card.risks] if isinstance(card, Approval) else (),
+        "risks": [exact_line(risk) for risk in risks_of(card)],
         "risky": is_risky(card),
         "body": body,
         "raw": _raw(card) if is_rendered else [],

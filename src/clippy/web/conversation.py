@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from clippy.client.conversation import ConversationClient, ConversationStream
 from clippy.describe.text import one_line
-from clippy.describe.transcript import EMPTY, LEFT_OFF, MARKS, remark
+from clippy.describe.transcript import EMPTY, LEFT_OFF, MARKS, call_title, remark
 from clippy.model import Frozen
 from clippy.model.conversation import ConversationPage
 from clippy.model.drive import TranscriptRow
@@ -66,6 +66,9 @@ def _row_view(row: TranscriptRow) -> object:
         return {"id": row.id, "removed": True}
     view = {"id": row.id, "role": row.role, "status": row.status}
     if row.role == "tool":
-        return view | {"line": f"{MARKS[row.status]} {one_line(row.text, 300)}", "body": code_nodes(row.evidence)}
+        return view | {
+            "line": f"{MARKS[row.status]} {one_line(call_title(row), 300)}",
+            "body": code_nodes(row.evidence),
+        }
     body = markdown_nodes(row.text) if row.role == "agent" else plain_nodes(row.text)
     return view | {"remark": remark(row), "body": body}

@@ -44,7 +44,7 @@ def test_show_prints_it_oldest_first_even_after_the_session_has_ended(home, clie
     assert json.loads(home.ok("show", "s1", "--json", "--last", "150")) == shown[-150:]
     home.tell(captured("SessionEnd-other", transcript_path=str(file)))
     text = home.ok("show", "my-app", "--last", "5")
-    assert "❯ prompt 59\n\n──── You left off here ────\n  ✓ Running: make 59\n" in text
+    assert "❯ prompt 59\n\n──── You left off here ────\n  ✓ $ make 59\n" in text
     assert ("‹U+001B›[2Jbye" in text, "made 59" in text) == (True, False)
     with pytest.raises(ClippyError, match="does not know"):
         client.page("nobody")

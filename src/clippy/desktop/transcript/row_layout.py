@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 )
 
 from clippy.describe.text import one_line
-from clippy.describe.transcript import LEFT_OFF, MARKS, remark
+from clippy.describe.transcript import LEFT_OFF, MARKS, call_title, remark
 from clippy.desktop.cards.code import code_pages
 from clippy.desktop.cards.markdown import plain_pages, rendered_document
 from clippy.desktop.cards.pages import PagedDocument
@@ -193,7 +193,7 @@ class RowLayout:
         painter.drawPolyline([middle + QPointF(x, y) for x, y in arrow])
         painter.setFont(font(12))
         painter.setPen(QColor(theme.ink if self.unfolded or status == "running" else theme.faint))
-        title = elided(one_line(self.row.text), font(12), int(line.width()) - 20)
+        title = elided(one_line(call_title(self.row)), font(12), int(line.width()) - 20)
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextForceLeftToRight, title)
         painter.setFont(font(13, bold=True))
         painter.setPen(QColor({"done": theme.added, "failed": theme.danger}.get(status, theme.faint)))

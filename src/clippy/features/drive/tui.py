@@ -24,6 +24,7 @@ from clippy.model.drafts import DRIVE
 from clippy.model.drive import DriveInfo
 from clippy.model.snapshot import Snapshot
 from clippy.tui.card_lines import Line
+from clippy.tui.colours import mid_tone
 from clippy.tui.key_bindings import is_at_end_of_text
 from clippy.tui.key_handler import KeyHandler
 from clippy.tui.screen import DIM, WARNING, Screen, saving_at_exit
@@ -187,7 +188,7 @@ class DriveConsole:
         return [
             *unfinished,
             (DIM, f"\n{self._status()}\n"),
-            (f"{self.drive.colour} bold", "plan ❯ " if self.drive.planning else "❯ "),
+            (f"{mid_tone(self.drive.colour)} bold", "plan ❯ " if self.drive.planning else "❯ "),
         ]
 
     def _status(self) -> str:
