@@ -35,6 +35,15 @@ def title_of(row: BoardRow) -> str:
     return one_line(row.session.title or row.session.prompt, 120)
 
 
+def agent_of(row: BoardRow) -> str:
+    return one_line(row.session.agent_label, 40)
+
+
+def is_in_turn(row: BoardRow | None) -> bool:
+    """When this changes, a view of the session's changes is out of date."""
+    return row is not None and row.session.state in (State.WORKING, State.WAITING)
+
+
 def state_of(row: BoardRow) -> str:
     return " · ".join(filter(None, (row.state, row.age)))
 
@@ -44,7 +53,7 @@ def facts_of(row: BoardRow) -> str:
 
 
 def spoken(row: BoardRow) -> str:
-    parts = (row.session.name, place_of(row), title_of(row), state_of(row), row.doing, facts_of(row))
+    parts = (row.session.name, place_of(row), agent_of(row), title_of(row), state_of(row), row.doing, facts_of(row))
     return ", ".join(filter(None, (*parts, row.changes, row.cost)))
 
 
@@ -147,15 +156,18 @@ class BoardList:
         self.entries = [*rows, *group]
         if self.row:
             self.row = known.get(self.selected) or _as_ended(self.row)
-        elif not self.selected and rows:
-            self.select(0)
+        elif not self.selected and (rows or self.query.strip()):  # the ended ones may arrive after a filter is typed
+            self._select_first_row()
 
     def set_query(self, query: str, snapshot: Snapshot, figures: BoardFigures, now: float) -> None:
         self.query = query
         self.update(snapshot, figures, now)
         if self.index is None or self.row is None:
             self.selected, self.row = "", None
-            self.select(next((at for at, entry in enumerate(self.entries) if entry), 0))
+            self._select_first_row()
+
+    def _select_first_row(self) -> None:
+        self.select(next((at for at, entry in enumerate(self.entries) if entry), 0))
 
     def go_to_wait(self, snapshot: Snapshot, figures: BoardFigures, now: float) -> None:
         """Clears the filter, and selects the session that `waits_line` names."""

@@ -12,8 +12,9 @@ from clippy.describe.sessions import duration, plain_activity, who
 from clippy.describe.text import one_line
 from clippy.describe.usage import context_left
 from clippy.model.board import BoardFigures, EndedSession
-from clippy.model.cards import Review
+from clippy.model.cards import Review, risks_of
 from clippy.model.snapshot import Item, Session, Snapshot, State
+from clippy.model.usage import Cost
 
 
 class BoardRow(NamedTuple):
@@ -87,8 +88,14 @@ def _row(
         subagents_line(session),
         context_left(session.context),
         summary_line(changes) if changes else "",
-        cost_text(cost) if cost else "",
+        _cost(cost) if cost else "",
     )
+
+
+def _cost(cost: Cost) -> str:
+    """A row has no heading that would say what is unknown."""
+    text = cost_text(cost)
+    return text if "$" in text else f"cost {text}"
 
 
 def _doing(session: Session, item: Item | None, now: float) -> str:
@@ -99,4 +106,5 @@ def _doing(session: Session, item: Item | None, now: float) -> str:
     if isinstance(item.card, Review):
         return first_paragraph(item.card.detail[:400]) or item.card.title
     separator = " " if item.card.title.endswith("?") else ": "
-    return separator.join(filter(None, (item.card.title, item.card.subject)))
+    asks = separator.join(filter(None, (item.card.title, item.card.subject)))
+    return f"⚠ {asks}" if risks_of(item.card) else asks

@@ -26,7 +26,8 @@ def summary_notes(summary: ChangeSummary) -> list[str]:
         notes.append(FROM_HOOKS)
     if summary.late:
         notes.append(LATE)
-    if len(others := summary.shared_with) == 1:
+    others = summary.shared_with if summary.files else ()
+    if len(others) == 1:
         notes.append(f"Another session ({_names(others)}) shares this folder, so this may hold the work of both.")
     elif others:
         notes.append(f"Other sessions ({_names(others)}) share this folder, so this may hold their work too.")

@@ -61,7 +61,7 @@ def _row_view(row: BoardRow, figures: BoardFigures, cast_edition: int) -> object
         "context": row.context,
         "changes": row.changes,
         "tokens": f"{format_tokens(cost.tokens)} tokens" if cost else "",
-        "cost": f"cost {row.cost}" if row.cost and "$" not in row.cost else row.cost,
+        "cost": row.cost,
         "is_agent": not is_clippy(session),
         "can_stop": session.can_stop,
         "resume": row.ended and {"why_not": one_line(row.ended.why_not_resumable), "needs_prompt": session.driven},

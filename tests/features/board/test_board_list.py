@@ -3,11 +3,12 @@
 import pytest
 from msgspec.structs import replace
 
-from clippy.describe.board_list import HEADING, BoardList, key_of, other_waits, waits_line
+from clippy.describe.board_list import HEADING, BoardList, key_of, other_waits, spoken, waits_line
+from clippy.describe.changes import summary_notes
 from clippy.describe.highlight import too_long_start
 from clippy.describe.review import changes_card, is_same_card
 from clippy.model.board import BoardFigures, EndedSession
-from clippy.model.cards import Review
+from clippy.model.cards import Approval, DetailBlock, Notice, Review
 from clippy.model.changes import Changes, ChangeSummary, FailedCommand, FileChange
 from clippy.model.snapshot import Item, Pose, Session, Snapshot, State
 
@@ -102,3 +103,30 @@ def test_a_diff_that_is_too_large_is_left_out_and_the_others_are_shown():
     card = changes_card(Changes(ChangeSummary(2, 2), files), review)
     assert (too_long_start(card), [block.path for block in card.evidence]) == ("", ["", "small"])
     assert "Failed: npm test\n1 of the files did not fit" in card.evidence[0].text
+
+
+def test_an_ended_session_that_arrives_after_its_filter_is_selected():
+    board, docs = BoardList(), session("docs")
+    board.set_query("shop", Snapshot(sessions=(docs,)), BoardFigures(), NOW)
+    assert listed(board, docs, ended=[session("shop", ended=True)]) == [HEADING, "shop"]
+    assert board.selected == "shop"
+
+
+@pytest.mark.parametrize(
+    ("card", "said"),
+    [
+        (Approval("Run?", (DetailBlock("ls", "shell"),)), "Run? ls"),
+        (Approval("Run?", (DetailBlock("rm -r a", "shell"),), risks=("recursive delete",)), "⚠ Run? rm -r a"),
+        (Notice("Waiting", "rm -r a", risks=("recursive delete",)), "⚠ Waiting"),
+    ],
+)
+def test_a_row_names_its_agent_and_marks_a_risky_request(card, said):
+    board = BoardList()
+    listed(board, session("shop", since=0, waits=True), items=(Item("i", "shop", card, None, blocking=True),))
+    assert spoken(board.row) == f"Olive, shop · main, Claude Code, Needs you, {said}"
+
+
+def test_a_shared_folder_casts_doubt_only_on_changes_that_exist():
+    shared = ChangeSummary(shared_with=("Olive",))
+    assert summary_notes(shared) == []
+    assert "Olive" in summary_notes(replace(shared, files=1))[0]

@@ -161,3 +161,26 @@ def test_the_selected_session_has_a_strip_of_its_day(home, screen):
     home.ok("board")
     left, top, width, _ = screen.wait(lambda state: state["board"] and state["board"]["widgets"].get(strip))
     assert screen.wait(hover).startswith("Working · ")
+
+
+@pytest.mark.slow
+def test_both_boards_follow_a_new_turn_and_say_why_they_stop_nothing(home, screen, tmux):
+    def shows(name):
+        screen.wait(lambda state: state["board"] and any(name in each for each in state["board"]["widgets"]))
+
+    screen.start_clippy()
+    finish_a_turn(home)
+    pane = tmux.open([home.clippy, "board", "--here"], home.env, home.root, (100, 32))
+    pane.sees("It retries 30 times now.\n")
+    pane.press("C-n", "C-k")
+    pane.sees("+retries = 30")
+    pane.sees("no turn is running")
+    home.ok("board")
+    screen.wait(lambda state: state["board"] and state["board"]["active"] and state["board"]["listening"])
+    screen.xdotool("key", "ctrl+n", "ctrl+k")
+    shows(f"This turn: {SUMMARY}")
+    shows("no turn is running")
+
+    home.tell(captured("UserPromptSubmit", cwd=str(home.project)))
+    shows("This turn: No files changed")
+    pane.sees("│ No files changed")

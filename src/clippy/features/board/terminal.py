@@ -146,7 +146,8 @@ class TerminalBoard(Screen):
         self.board.update(self.key_handler.snapshot, self.figures, time.time())
         row = self.board.row
         is_in_view = not (self._open_item or self.key_handler.snapshot.presenting)
-        self._detail.follow(row.session.id if row and words.has_history(row) and is_in_view else "")
+        session_id = row.session.id if row and words.has_history(row) and is_in_view else ""
+        self._detail.follow(session_id, is_in_turn=words.is_in_turn(row))
         self._move_focus()
         self.app.invalidate()
 
@@ -239,7 +240,7 @@ class TerminalBoard(Screen):
             self._prompt.open(self.board.row.session)
 
     def _stop(self) -> None:
-        if (row := self.board.row) and row.session.can_stop:
+        if row := self.board.row:  # if it cannot be stopped, the daemon says why
             self._calls.start(partial(self.client.stop_turn, row.session.id), self._report)
 
     # Lines

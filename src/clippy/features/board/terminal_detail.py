@@ -30,6 +30,7 @@ class DetailPane:
         self._client, self._calls = client, calls
         self.conversation = ConversationPane(client.paths, redraw)
         self._view, self._session_id = CONVERSATION, ""
+        self._is_in_turn = False
         self._reader = Reader()
         self._note = ""  # a line above the changes, or in place of them
         self._laid_out: object = None
@@ -42,13 +43,16 @@ class DetailPane:
     def tabs(self) -> str:
         return "──".join(f"[{view}]" if view == self._view else f" {view} " for view in VIEWS)
 
-    def follow(self, session_id: str) -> None:
+    def follow(self, session_id: str, *, is_in_turn: bool) -> None:
         """With an empty id, it follows no session."""
+        was_in_turn, self._is_in_turn = self._is_in_turn, is_in_turn
         if session_id != self._session_id:
             self._session_id = session_id
             self.conversation.stop()
             if session_id:
                 self.conversation.follow(session_id)
+            self._load()
+        elif is_in_turn != was_in_turn and self._view != COST:
             self._load()
 
     def next_view(self) -> None:
@@ -75,12 +79,12 @@ class DetailPane:
 
     def _load(self) -> None:
         def show(changes: Changes | ClippyError) -> None:
-            if wanted == (self._view, self._session_id):
+            if wanted == (self._view, self._session_id, self._is_in_turn):
                 self._note = one_line(str(changes), 300) if isinstance(changes, ClippyError) else ""
                 self._reader.open(changes_card(changes) if isinstance(changes, Changes) else None)
                 self._laid_out = None
 
-        wanted = self._view, self._session_id
+        wanted = self._view, self._session_id, self._is_in_turn
         self._reader.open(None)
         self._reader.top, self._note, self._laid_out = 0, "", None
         if self._session_id and self._view not in (CONVERSATION, COST):

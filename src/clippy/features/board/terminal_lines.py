@@ -7,6 +7,7 @@ from prompt_toolkit.utils import get_cwidth
 from clippy.describe import keys, labels
 from clippy.describe.board_list import (
     BoardList,
+    agent_of,
     facts_of,
     has_terminal,
     key_of,
@@ -20,10 +21,11 @@ from clippy.describe.cost import LIST_PRICE, cost_lines, left_out
 from clippy.model.board import BoardFigures
 from clippy.model.snapshot import State
 from clippy.tui.card_lines import Line
+from clippy.tui.colours import AMBER, mid_tone
 
 DIM = "ansibrightblack"
 ROW_LINES = 3
-STATE_STYLES = {State.WAITING: "ansiyellow bold", State.DONE: "ansigreen", State.FAILED: "ansired bold"}
+STATE_STYLES = {State.WAITING: f"{AMBER} bold", State.DONE: "ansigreen", State.FAILED: "ansired bold"}
 
 
 def cut(text: str, width: int) -> str:
@@ -58,12 +60,12 @@ def _row_lines(row: BoardRow, is_selected: bool, width: int) -> Iterator[Line]:
         left = cut(left, width - get_cwidth(right) - 1)
         gap = " " * max(1, width - get_cwidth(left + right))
         styles = (style,) * len(left) + ("",) * len(gap) + (right_style,) * len(right)
-        return Line(left + gap + right, row.session.colour, margin, styles=styles)
+        return Line(left + gap + right, mid_tone(row.session.colour), margin, styles=styles)
 
     session, bar = row.session, "│ " if is_selected else "  "
-    name_style = f"{session.colour} bold reverse" if is_selected else f"{session.colour} bold"
+    name_style = f"{mid_tone(session.colour)} bold reverse" if is_selected else f"{mid_tone(session.colour)} bold"
     state_style = DIM if session.ended else STATE_STYLES.get(session.state, "")
-    name = _joined((session.name, place_of(row), title_of(row)))
+    name = _joined((session.name, place_of(row), agent_of(row), title_of(row)))
     yield line(name, name_style, state_of(row), state_style, "> " if is_selected else "  ")
     yield line(row.doing, "", row.cost, "bold", bar)
     yield line(facts_of(row), DIM, row.changes, DIM, bar)
@@ -98,7 +100,7 @@ def _go_to_hint(row: BoardRow) -> str:
 
 
 def cost_report(figures: BoardFigures, forecasts: Iterable[str]) -> Iterator[Line]:
-    yield from (Line(text, "ansiyellow") for text in forecasts)
+    yield from (Line(text, AMBER) for text in forecasts)
     if (costs := figures.usage.costs) is None:
         yield Line(spend_line(figures), DIM)
         return

@@ -21,11 +21,11 @@ let goneListener = () => {};
 export const gone = [];
 
 const buddy = new Buddy();
-const name = element("b"), project = element("span"), position = element("span");
+const name = element("b"), position = element("span");
 const countdown = element("p", { class: "countdown", role: "timer" });
 const arrow = (sign, label, by) => element("button", { class: "quiet", "aria-label": label, onclick: () => step(by) }, sign);
 const queue = element("div", { class: "queue" }, arrow("←", "Previous", -1), position, arrow("→", "Next", 1));
-const about = element("div", { class: "about" }, element("span", { class: "plate one-line" }, name, " ", project), countdown);
+const about = element("div", { class: "about" }, element("span", { class: "plate one-line" }, name), countdown);
 const speaker = element("div", { class: "speaker" }, buddy.canvas, about, queue);
 const holder = element("div");
 root.append(speaker, holder);
@@ -143,7 +143,6 @@ function show(id) {
     root.style.setProperty("--colour", session.colour);
     buddy.setSprite(session.look, session.name);
     setText(name, session.name);
-    setText(project, session.project);
     setText(position, `${place() + 1} of ${items.length}`);
     queue.hidden = items.length < 2;
   }

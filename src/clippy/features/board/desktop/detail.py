@@ -15,6 +15,7 @@ from clippy.describe.board_list import (
     NO_PROMPTS,
     has_history,
     has_terminal,
+    is_in_turn,
     short_name,
     title_of,
 )
@@ -102,6 +103,7 @@ class SessionDetail(QWidget):
         return made
 
     def show_row(self, row: BoardRow | None, snapshot: Snapshot, received_at: float) -> None:
+        was_in_turn = is_in_turn(self._row)
         self._row, self._snapshot, before = row, snapshot, self._session_id
         self._session_id = row.session.id if row else ""
         self.card_pane.show_session(snapshot, received_at, self._session_id)
@@ -119,6 +121,8 @@ class SessionDetail(QWidget):
                 self.conversation.restyle(self._theme, row.session.colour)
                 self.conversation.follow(self._session_id)
             self.tabs.choose(self.tabs.current if row and has_history(row) else labels.CONVERSATION)
+        elif is_in_turn(row) != was_in_turn:
+            self.tabs.choose(self.tabs.current)
         self._refresh()
 
     def load_draft(self) -> None:
@@ -198,7 +202,8 @@ class SessionDetail(QWidget):
                 self.left.emit()
 
     def _stop(self) -> None:
-        if self._row and self._row.session.can_stop:
+        """Its key works without the button too, so that the daemon can say why it stops nothing."""
+        if self._row:
             self._call(self._client.stop_turn)
 
     def _go(self) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QR
 from PySide6.QtGui import QColor, QCursor, QFont, QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from clippy.describe.board_list import BoardList, facts_of, place_of, spoken, state_of, title_of
+from clippy.describe.board_list import BoardList, agent_of, facts_of, place_of, spoken, state_of, title_of
 from clippy.describe.board_rows import BoardRow
 from clippy.desktop.buddy.sprite import pose_animation, room
 from clippy.desktop.cards.widgets import elided
@@ -93,7 +93,7 @@ class _RowPainter(QStyledItemDelegate):
         line = QRect(box.left() + side + GAP, box.top() + 7, box.width() - side - 2 * GAP - 2, LINE)
         taken = self._paint_state(painter, line, row)
         _write(painter, line.adjusted(0, 0, -taken, 0), place_of(row), font(14, bold=True), theme.ink)
-        title = " · ".join(filter(None, (session.name, title_of(row))))
+        title = " · ".join(filter(None, (session.name, agent_of(row), title_of(row))))
         doing = "" if row.doing == title_of(row) else row.doing
         lines = (
             (title, font(12), theme.faint, row.cost, font(12, bold=True), theme.ink),
