@@ -88,6 +88,7 @@ def test_a_shared_folder_and_a_late_baseline_are_said(home, daemon, repo):
     apart.begin()
     second.tell("PreToolUse-Bash")
     assert second.changes().summary.late
+    repo.write({"shared.txt": "new\n"})
     names = {session.id: session.name for session in home.client.snapshot().sessions}
     shared = [each.finish(each.id).card.changes.shared_with for each in (first, second, apart)]
     assert shared == [(names["two"],), (names["one"],), ()]
