@@ -99,7 +99,7 @@ def test_every_control_has_a_name_and_a_tab_stop_and_all_text_meets_wcag_aa(home
     assert shown.window.theme is getattr(theme, theme_name.upper())
 
 
-def test_closing_leaves_no_timer_and_no_widget(shown):
+def test_closing_leaves_no_timer_and_no_widget(shown, qtbot):
     def running():
         return {each for each in gc.get_objects() if type(each) is QTimer and isValid(each) and each.isActive()}
 
@@ -109,7 +109,7 @@ def test_closing_leaves_no_timer_and_no_widget(shown):
         shown.window.turn_to(title)
     assert running() - timers
     shown.close()
-    assert running() <= timers
+    qtbot.waitUntil(lambda: running() <= timers)  # one timer runs once more, to release the memory
     assert set(QApplication.allWidgets()) <= widgets
 
 
