@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from clippy.describe.text import exact_line, one_line
 from clippy.model.cards import Questions
-from clippy.model.forms import Form, FormField
+from clippy.model.forms import Form, FormField, FormOption
 
 SERVER_CHARS = 60
 _KINDS = {"text": "text", "boolean": "yes or no", "choice": "one of the options"}
@@ -14,6 +14,11 @@ def form_card(form: Form, extra: str = "") -> Questions:
     """`extra` is the JSON of the parts of the request that `form` does not express."""
     lines = [form.message, form.url, *(line for field in form.fields for line in _field_lines(field)), extra]
     return Questions(_title(form), "\n".join(filter(None, lines)), (), extra, form)
+
+
+def sent_value(field: FormField, option: FormOption) -> str:
+    """The server gets an option's value, which need not say what its label does. Empty if the two are the same."""
+    return "" if field.type == "boolean" or option.value == option.label else exact_line(option.value)
 
 
 def _title(form: Form) -> str:

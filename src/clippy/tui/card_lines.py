@@ -14,6 +14,7 @@ from clippy.describe.card_content import EXTRA_LABEL, shown_reason, span_lines
 from clippy.describe.card_layout import address_remarks, field_hint, spelled_address
 from clippy.describe.changes import failed_command_lines, summary_line, summary_notes
 from clippy.describe.diff_view import DiffSpan, DiffView, Row, plan_changes, totals
+from clippy.describe.forms import sent_value
 from clippy.describe.highlight import Span, too_long_start
 from clippy.describe.text import exact_line, one_line, prose, visible
 from clippy.model.cards import Approval, Card, DetailBlock, Notice, Plan, Question, Questions, Review
@@ -94,11 +95,11 @@ def card_lines(
                 yield from _diff_lines(views[index], unfolded) if index in views else _evidence_lines(block)
         case Questions(form=Form() as form):
             yield from _form_lines(form, draft)
+            yield from _extra_lines(card)
         case Questions(questions=questions) if questions:
             for index, question in enumerate(questions):
                 yield from _question_lines(index, question, draft)
-            if card.extra:
-                yield from _evidence_lines(DetailBlock(card.extra, "json", EXTRA_LABEL))
+            yield from _extra_lines(card)
         case Plan() if not card.detail.strip():
             yield Line("The agent gave no text. See its terminal.")
         case Plan() if views:
@@ -124,6 +125,11 @@ def _evidence_lines(block: DetailBlock) -> Iterator[Line]:
     if block.label:
         yield Line(exact_line(block.label), "bold")
     yield from map(_coloured, span_lines(block))
+
+
+def _extra_lines(card: Questions) -> Iterator[Line]:
+    if card.extra:
+        yield from _evidence_lines(DetailBlock(card.extra, "json", EXTRA_LABEL))
 
 
 def _coloured(spans: list[Span]) -> Line:
@@ -187,7 +193,8 @@ def _form_lines(form: Form, draft: Draft) -> Iterator[Line]:
             yield Line(_joined(field.description), margin="  > ")
         value = draft.value_of(field)
         for number, option in enumerate(field.choices):
-            yield _option_line(index, number, option.label, option.value in value, multiple=field.type == "choices")
+            label = ": ".join(filter(None, (option.label, sent_value(field, option))))
+            yield _option_line(index, number, label, option.value in value, multiple=field.type == "choices")
         if not field.choices:
             yield Line(f"[{exact_line(''.join(value)):_<12}]", margin=OPTION_MARGIN, choice=(index, OTHER))
 

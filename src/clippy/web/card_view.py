@@ -6,6 +6,7 @@ from clippy.describe.card_content import shown_offers as shown_offers
 from clippy.describe.card_layout import address_remarks, field_hint, needs_note, primary_first, spelled_address
 from clippy.describe.changes import failed_command_lines, summary_line, summary_notes
 from clippy.describe.diff_view import plan_changes
+from clippy.describe.forms import sent_value
 from clippy.describe.highlight import TOO_LONG, too_long_start
 from clippy.describe.inbox_cursor import BUSY_SECS
 from clippy.describe.text import exact_line, one_line, prose, visible
@@ -85,9 +86,9 @@ def _body(card: Card) -> list[Node]:
         case Approval(evidence=evidence):
             return evidence_nodes(evidence)
         case Questions(form=Form() as form):
-            return _form_nodes(form)
-        case Questions(questions=asked, extra=extra) if asked:
-            return code_nodes([DetailBlock(extra, "json", EXTRA_LABEL)]) if extra else []
+            return _form_nodes(form) + _extra_nodes(card)
+        case Questions(questions=asked) if asked:
+            return _extra_nodes(card)
         case Questions() | Notice(verbatim=True):
             return code_nodes([DetailBlock(card.detail)])
         case Plan() | Review() if card.detail.strip():
@@ -97,6 +98,10 @@ def _body(card: Card) -> list[Node]:
 
 def _raw(card: Card) -> list[Node]:
     return passage_nodes(card.detail, "code") if isinstance(card, Plan) else code_nodes([DetailBlock(card.detail)])
+
+
+def _extra_nodes(card: Questions) -> list[Node]:
+    return code_nodes([DetailBlock(card.extra, "json", EXTRA_LABEL)]) if card.extra else []
 
 
 def _form_nodes(form: Form) -> list[Node]:
@@ -116,7 +121,10 @@ def _field(field: FormField) -> object:
         "required": field.required,
         "multiple": field.type == "choices",
         "is_yes_no": field.type == "boolean",
-        "options": [{"value": each.value, "label": prose(each.label)} for each in field.choices],
+        "options": [
+            {"value": each.value, "label": prose(each.label), "description": sent_value(field, each)}
+            for each in field.choices
+        ],
         "default": field.default,
         "keyboard": _keyboard(field),
     }
