@@ -6,6 +6,8 @@ from pathlib import Path
 
 from clippy.client.daemon_process import stop_daemon
 from clippy.features.phone.store import load_devices
+from clippy.model.launches import RecentFolder
+from clippy.store.recents import remember_recent
 from tests.kit.browser import Caller, permit
 from tests.kit.conversations import append, prompt, reply, start_session
 from tests.kit.payloads import bash
@@ -80,6 +82,16 @@ def test_each_permission_is_for_one_device_is_given_only_at_the_desk_and_is_kept
     stop_daemon(home.client)
     kept = load_devices(home.paths.devices).values()
     assert [(each.can_read, each.can_start) for each in kept] == [(False, True), (False, False)]
+
+
+def test_a_first_prompt_from_a_phone_is_never_a_command(home, url):
+    remember_recent(home.paths, RecentFolder(str(home.project)))
+    caller = Caller.paired(home)
+    home.ok("web", "--allow-start", "Browser")
+    caller.follow()
+    start = calls(caller)["start"]["start"] | {"agent": "no such agent", "folder": str(home.project)}
+    for number, text in enumerate(["/logout", " !rm x", "\x01/logout", "\ufeff/logout", "\u200b!rm x"]):
+        assert "start the prompt with a word" in caller.call("start", start | {"id": str(number), "text": text})[1]
 
 
 def test_withdrawing_ends_a_conversation_that_is_open(home, url):

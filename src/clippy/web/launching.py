@@ -5,7 +5,7 @@ from pathlib import Path
 from clippy.client import board
 from clippy.client.calls import Client
 from clippy.client.drives import DriveClient
-from clippy.describe.text import exact_line, one_line
+from clippy.describe.text import exact_line, legible, one_line
 from clippy.model import ClippyError, Frozen
 from clippy.model.launches import LaunchRequest, RecentFolder
 from clippy.routes.board import ENDED
@@ -57,6 +57,6 @@ def resume(daemon: Client, request: Resume) -> str:
 
 
 def _prompt(text: str) -> str:
-    if text.lstrip().startswith(("/", "!")):
+    if legible(text).startswith(("/", "!")):  # Clippy and the agents drop invisible characters
         raise ClippyError("The agent could take that for a command: start the prompt with a word.")
     return text
