@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from clippy.model.answers import Deny
+from tests.kit import rich_cards
 from tests.kit.browser import Caller, button, is_live
 from tests.kit.home import decision_of
 from tests.kit.payloads import bash, captured
@@ -132,6 +133,18 @@ def test_a_tap_meant_for_a_card_that_has_gone_does_not_answer_the_next(home, pag
     assert sent == []
     button(page, "Allow").tap()
     assert decision_of(hook)["behavior"] == "allow"
+
+
+def test_a_card_whose_file_changes_under_a_tap_comes_back_as_a_different_request(home, page):
+    home.ask(rich_cards.edit(home))
+    page.route("**/api/answer", lambda _: None)  # the tap stays on its way
+    page.locator(".buttons").scroll_into_view_if_needed()
+    button(page, "Allow").tap()
+    page.evaluate("() => { const now = performance.now(); performance.now = () => now }")  # it was a moment ago
+    file = home.project / "src/client.py"
+    file.write_text(rich_cards.SOURCE.replace("try again", "try once more"))
+    expect(page.locator(".card h2")).to_contain_text("changed on disk")
+    expect(page.locator(".different")).to_be_visible()
 
 
 def test_a_plan_keeps_its_signs_and_whole_words_and_has_a_raw_view(home, page):

@@ -87,7 +87,9 @@ export function showInbox(view) {
     forget(`item:${id}`);
   }
   if (current && !views.has(current.view.id)) {
-    vacatedAt = current.isJustAnswered ? -Infinity : performance.now();
+    // An answer is refused if its file has changed. The user does not expect the card that replaces it.
+    const isExpected = current.isJustAnswered && !arrived.some((card) => card.replaces === current.view.id);
+    vacatedAt = isExpected ? -Infinity : performance.now();
   }
   if (arrived.length) setText(document.getElementById("arrivals"), `${sessionOf(arrived[0]).name} asks: ${arrived[0].title}`);
   setText(document.getElementById("count"), items.length ? String(items.length) : "");
