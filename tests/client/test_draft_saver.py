@@ -6,9 +6,11 @@ from clippy.client.drafts import DraftSaver
 from clippy.model import ClippyError
 from clippy.model.answers import Dismiss
 from clippy.model.drafts import CHAT, ITEM, MAX_DRAFT_CHARS
+from clippy.model.events import Interrupted, Started
 from clippy.model.snapshot import Item, Snapshot
 from tests.kit.cards import approval
 from tests.kit.payloads import captured
+from tests.kit.timeline import Timeline
 from tests.kit.waiting import until
 
 
@@ -68,3 +70,16 @@ def test_after_a_failed_send_the_text_is_in_the_draft_and_nowhere_else(home, dae
         saver.send("s1", "hello")
     assert (home.items(), home.client.drafts("desktop")) == ((), saver.typed())
     assert saver.typed()
+
+
+def test_a_prompt_for_an_agent_that_is_starting_follows_it_to_its_session():
+    saver, timeline = DraftSaver(daemon := SlowDaemon(), "desktop"), Timeline()
+    daemon.is_free.set()
+    timeline.tell(Interrupted("starting…"), session_id="launch", launch="launch")
+    saver.set_note(CHAT + "launch", "hello")
+    saver.follow(timeline.snapshot)
+    timeline.tell(Started(), launch="launch")
+    saver.follow(timeline.snapshot)
+    assert saver[CHAT + "s1"].note == "hello"
+    saver.set_note(CHAT + "launch", "")  # as a view does when a send that it began earlier succeeds
+    assert saver[CHAT + "s1"].note == ""

@@ -119,3 +119,11 @@ def test_the_draft_of_a_deleted_driven_session_becomes_a_notice(t):
     t.core.unsent.close_box(DRIVE + "d1", "Not sent", t.now)
     t.restart()
     assert ([item.card.detail for item in t.snapshot.items], drafts(t)) == (["half a prompt"], {})
+
+
+def test_a_launch_that_is_listed_again_has_its_own_draft_again(t):
+    t.tell(e.Interrupted("starting…"), session_id="launch", launch="launch")
+    t.tell(e.Started(), e.Ended(), launch="launch")
+    t.tell(e.Interrupted("starting…"), session_id="launch", launch="launch")
+    t.type(CHAT + "launch", "go on")
+    assert (drafts(t), t.ids) == ({CHAT + "launch": "go on"}, [])

@@ -202,3 +202,15 @@ def test_ids_belong_to_one_device_and_a_late_edit_changes_nothing(home, url):
         one.call("draft", {"key": "chat:s1", "draft": {"note": text}, "version": {"page": "p", "number": number}})
     assert [draft["note"] for draft in one.follow()["drafts"]["saved"].values()] == ["newer"]
     assert other.follow()["drafts"]["saved"] == {}
+
+
+def test_a_prompt_for_an_agent_that_is_starting_follows_it_to_its_session(page):
+    script = """async () => {
+      const { composers, showComposers } = await import("./composer.js");
+      const session = (id) => ({ id, launch: "launch", name: "Fig", takes_prompts: true, receipt: "" });
+      showComposers([session("launch")]);
+      composers.get("launch").write("hello");
+      showComposers([session("s1")]);
+      return [...composers].map(([id, composer]) => [id, composer.read()]);
+    }"""
+    assert page.evaluate(script) == [["s1", "hello"]]

@@ -22,6 +22,7 @@ class DraftSaver:
         self.view = view
         self.on_refused: Callable[[ClippyError], object] = lambda _: None
         self._drafts: dict[str, Draft] = {}
+        self._moves: dict[str, str] = {}  # the key of a launch's draft, to that of the session that has taken its place
         self._too_long: set[str] = set()
         self._pending: dict[str, Draft] = {}  # a copy of the latest unsaved draft for each key
         self._is_saving = False
@@ -29,7 +30,7 @@ class DraftSaver:
         self._call_lock = threading.Lock()  # one call at a time, so that saves arrive in order
 
     def __getitem__(self, key: str) -> Draft:
-        return self._drafts.setdefault(key, Draft())
+        return self._drafts.setdefault(self._moves.get(key, key), Draft())
 
     def load(self) -> None:
         """Restores the drafts that this view saved before it last stopped."""
@@ -59,6 +60,11 @@ class DraftSaver:
             if item.replaces and ITEM + item.replaces in self._drafts:
                 self._drafts[ITEM + item.id] = self._drafts.pop(ITEM + item.replaces)
         open_keys = {ITEM + item.id for item in snapshot.items} | {CHAT + each.id for each in snapshot.live_sessions}
+        self._moves = {old: new for old, new in self._moves.items() if old not in open_keys and new in open_keys}
+        for session in snapshot.live_sessions:  # a launch is listed under its own id until its agent's first hook
+            old, new = CHAT + session.launch, CHAT + session.id
+            if session.launch and old not in open_keys and self._drafts.get(old, Draft()).text:
+                self._drafts[new], self._moves[old] = self._drafts.pop(old), new
         for key in self._drafts.keys() - open_keys:
             if key.startswith((ITEM, CHAT)):
                 del self._drafts[key]

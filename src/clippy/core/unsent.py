@@ -18,7 +18,8 @@ class UnsentTexts:
         if len(saved.draft.text) > MAX_DRAFT_CHARS:
             raise ClippyError(TOO_LONG_TO_SAVE)
         self.state.now = now
-        saved = SavedDraft(saved.view, self._drafts.current_key(saved.key), saved.draft)
+        if not self._owner(saved.key):
+            saved = SavedDraft(saved.view, self._drafts.current_key(saved.key), saved.draft)
         if not saved.key.startswith((ITEM, CHAT)) or self._owner(saved.key):
             self._drafts.save(saved)
         elif saved.draft.text and not self._drafts.was_sent(saved.key, saved.view):

@@ -39,6 +39,7 @@ def session_view(session: Session, cast_edition: int) -> object:
         "look": SpriteRequest(session.outfit.character, session.pose, session.colour, cast_edition),
         "context": usage_part_view(context_row(session)),
         "takes_prompts": session.takes_prompts,
+        "launch": session.launch,
         "ended": session.ended,
         "receipt": one_line(session.receipt, 300),
     }

@@ -3,7 +3,7 @@
 import { IN_DOUBT, REPLY_MS } from "./actions.js";
 import { callOnce, isLive } from "./connection.js";
 import { element, setText, toast } from "./dom.js";
-import { bind, forget, nextVersion, save } from "./drafts.js";
+import { bind, forget, move, nextVersion, save } from "./drafts.js";
 import * as labels from "./labels.js";
 
 const MIN_ROWS = 3, MAX_ROWS = 10;
@@ -14,14 +14,27 @@ class Composer {
   #receipt = ""; // the daemon's delivery status of the latest prompt, from any client
 
   constructor(id) {
-    this.id = id;
-    this.key = `chat:${id}`;
     this.box = element("textarea", { placeholder: labels.PROMPT_HINT, autocomplete: "off", oninput: () => this.#save() });
-    bind(this.key, ({ note }) => this.#setText(note));
+    this.#bindTo(id);
     this.send = element("button", { class: "primary", onclick: () => this.#send() }, labels.SEND);
     this.receipt = element("p", { class: "receipt small", role: "status" });
     this.problem = element("p", { class: "problem", role: "alert" });
     this.element = element("div", { class: "composer" }, this.box, this.send, this.receipt, this.problem);
+  }
+
+  #bindTo(id) {
+    this.id = id;
+    this.key = `chat:${id}`;
+    bind(this.key, ({ note }) => this.#setText(note));
+  }
+
+  /** Its text, and a send that is on its way, now belong to the session with this id. */
+  moveTo(id) {
+    move(this.key, `chat:${id}`);
+    forget(this.key);
+    composers.delete(this.id);
+    composers.set(id, this);
+    this.#bindTo(id);
   }
 
   read() {
@@ -81,6 +94,8 @@ class Composer {
 
 export function showComposers(sessions) {
   const live = new Map(sessions.filter((session) => !session.ended).map((session) => [session.id, session]));
+  // A launch is listed under its own id until its agent's first hook.
+  for (const { id, launch } of live.values()) if (!live.has(launch) && !composers.has(id)) composers.get(launch)?.moveTo(id);
   for (const [id, composer] of composers) {
     if (live.has(id)) continue;
     composer.element.remove();
