@@ -27,7 +27,7 @@ class Composer(QPlainTextEdit):
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.textCursor().insertBlock()
-        else:
+        elif not event.isAutoRepeat():  # on the board, Enter also opens this box, which may hold a draft
             self.submitted.emit()
 
     def _fit(self) -> None:
