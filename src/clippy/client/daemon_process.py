@@ -70,7 +70,8 @@ def start_daemon(
 
 def stop_daemon(client: "Client") -> None:
     client.quit()
-    _wait(lambda: _has_ended(client))
+    if not _wait(lambda: is_free(client.paths.daemon_lock)):
+        raise ClippyError(f"Clippy's daemon is still running after {WAIT_SECS} s: end its process, `clippy.daemon`.")
 
 
 def stop_everything(client: "Client") -> bool:
@@ -97,11 +98,9 @@ def start_desktop() -> None:
             raise ClippyError("The desktop did not start: run `clippy` in a terminal to see why.")
 
 
-def _has_ended(client: "Client") -> bool:
-    return is_free(client.paths.daemon_lock)
-
-
-def _wait(done: Callable[[], bool]) -> None:
+def _wait(done: Callable[[], bool]) -> bool:
+    """Returns False if the time ran out."""
     deadline = time.monotonic() + WAIT_SECS
-    while not done() and time.monotonic() < deadline:
+    while not (is_done := done()) and time.monotonic() < deadline:
         time.sleep(0.01)
+    return is_done
