@@ -28,14 +28,14 @@ def view(record: SessionRecord, core_state: CoreState, now: float) -> Session:
     entries = core_state.inbox.of(record.sender.session_id)
     blocking = sorted((entry for entry in entries if entry.blocks_agent), key=lambda entry: entry.urgency)
     state = state_of(record, entries)
-    first, sticky = POSES[state]
+    first, lasting = POSES[state]
     if (
         not blocking
         and (share := record.context.share) is not None
         and share >= core_state.settings.stress_percent / 100
     ):
-        sticky = Pose.STRESS
-    pose = first if now < record.brief_pose_until else sticky
+        lasting = Pose.STRESS
+    pose = first if now < record.brief_pose_until else lasting
     activity = WAITING_FOR.get(blocking[0].card.kind, "waiting in the terminal") if blocking else record.activity
     if now < record.unsure_until:
         activity = "not sure which pane"

@@ -16,6 +16,7 @@ from clippy.describe.changes import failed_command_lines, summary_line, summary_
 from clippy.describe.diff_view import DiffSpan, DiffView, Row, plan_changes, totals
 from clippy.describe.forms import sent_value
 from clippy.describe.highlight import Span, too_long_start
+from clippy.describe.labels import NO_TEXT
 from clippy.describe.text import exact_line, one_line, prose, visible
 from clippy.model.cards import Approval, Card, DetailBlock, Notice, Plan, Question, Questions, Review
 from clippy.model.forms import Form, FormField
@@ -101,7 +102,7 @@ def card_lines(
                 yield from _question_lines(index, question, draft)
             yield from _extra_lines(card)
         case Plan() if not card.detail.strip():
-            yield Line("The agent gave no text. See its terminal.")
+            yield Line(NO_TEXT)
         case Plan() if views:
             yield from _diff_lines(views[0], unfolded)
         case Plan():

@@ -7,6 +7,7 @@ from clippy.describe.text import one_line, visible
 
 BOLD, DIM, RED, GREEN = "1", "2", "31", "32"
 YELLOW = "38;5;130"  # amber, as a terminal's own yellow is invisible on white
+DIFF_STYLES = {"+": GREEN, "-": RED, "@": DIM}
 
 
 def styled(text: str, style: str) -> str:
@@ -19,7 +20,7 @@ def warn(message: str) -> None:
 
 def print_diff(diff: str) -> None:
     for line in diff.split("\n"):
-        print(styled(visible(line.removesuffix("\r")), {"+": GREEN, "-": RED, "@": DIM}.get(line[:1], "")))
+        print(styled(visible(line.removesuffix("\r")), DIFF_STYLES.get(line[:1], "")))
 
 
 def is_interactive() -> bool:

@@ -9,6 +9,7 @@ from clippy.describe.diff_view import plan_changes
 from clippy.describe.forms import sent_value
 from clippy.describe.highlight import TOO_LONG, too_long_start
 from clippy.describe.inbox_cursor import BUSY_SECS
+from clippy.describe.labels import NO_TEXT
 from clippy.describe.text import exact_line, one_line, prose, visible
 from clippy.model.cards import Approval, Card, DetailBlock, Notice, Option, Plan, Question, Questions, Review, risks_of
 from clippy.model.forms import Form, FormField
@@ -93,7 +94,7 @@ def _body(card: Card) -> list[Node]:
             return code_nodes([DetailBlock(card.detail)])
         case Plan() | Review() if card.detail.strip():
             return markdown_nodes(card.detail, passages=isinstance(card, Plan))
-    return plain_nodes(card.detail.strip() or "The agent gave no text. See its terminal.")
+    return plain_nodes(card.detail.strip() or NO_TEXT)
 
 
 def _raw(card: Card) -> list[Node]:

@@ -2,11 +2,11 @@
 
 from clippy.describe.card_content import is_too_long, shown_reason
 from clippy.describe.highlight import MAX_SHOWN_CHARS, TOO_LONG, too_long_start
+from clippy.describe.labels import NO_TEXT
 from clippy.desktop.reader.listing import Prose
 from clippy.model.cards import Approval, Card, DetailBlock, Notice, Plan, Questions, Review
 
 REASON_LABEL = "The agent's words with this request"
-NO_TEXT = "The agent gave no text. See its terminal."
 LEADING_REASON_CHARS = 400  # a longer reason follows the evidence, which it would otherwise push out of view
 LEADING_REASON_LINES = 4
 

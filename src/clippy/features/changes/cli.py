@@ -12,9 +12,7 @@ from clippy.model.changes import ChangesQuery
 from clippy.routes.changes import CHANGES
 from clippy.store.paths import Paths
 from clippy.tui.argument_types import SESSION_HELP, add_json_flag, nonempty_text
-from clippy.tui.output import BOLD, DIM, GREEN, RED, YELLOW, styled, warn
-
-DIFF_STYLES = {"+": GREEN, "-": RED, "@": DIM}
+from clippy.tui.output import BOLD, DIFF_STYLES, YELLOW, styled, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
