@@ -209,6 +209,7 @@ NAMES = {
     "agents.claude": {"Claude": "agents.released_protocol:Claude"},
     "agents.codex": {"Codex": "agents.released_protocol:Codex"},
     "agents.codex.requests": {"HOLD_SECS": "agents.codex:HOLD_SECS"},
+    "about.feedback": {name: f"about.feedback_sender:{name}" for name in ("TIMEOUT_SECS", "LOOPBACK", "HEADERS")},
     "about.git": {"GitRefused": "GitError", "ask": "git_or_empty"},
     "about.running": {"Source": "GitSource", "Copy": "Installation"},
     "about.updates": {"Verdict": "UpdateStatus"},
