@@ -1,9 +1,10 @@
 """The small card's size, its keys and its place, with the real widgets off screen."""
 
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QRect
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
+from clippy.describe.forms import form_card
 from clippy.desktop.buddy import card_spot
 from clippy.desktop.buddy.card_spot import CardSpot
 from clippy.desktop.cards.answers import CONFIRM_RISK
@@ -12,6 +13,7 @@ from clippy.model.answers import Allow, Always, Choose, Deny, HandBack
 from clippy.model.cards import Mode, Option, Plan, Question, Questions, Review
 from clippy.model.changes import ChangeSummary, FailedCommand
 from clippy.model.forms import Form, FormField, FormOption
+from tests.kit import rich_cards
 from tests.kit.cards import approval
 
 RISKY = approval("rm -rf src", risks=("recursive delete",), always=("rm:*",))
@@ -98,6 +100,33 @@ def test_a_risky_card_needs_a_second_key_and_takes_no_hotkey(shown):
     assert (shown.answers, shown.named(CONFIRM_RISK).isVisible()) == ([], True)
     press(shown, "Return")
     assert shown.answers == [Always(0)]
+
+
+CHANGES_OF_MIND = {
+    "Escape": lambda shown: press(shown, "Esc"),
+    "a key that the card does not get": lambda shown: press(shown, "Ctrl+C"),
+    "a click": lambda shown: shown.qtbot.mouseClick(shown.footer.more, Qt.MouseButton.LeftButton),
+    "another window": lambda shown: QGuiApplication.sendEvent(shown.balloon, QEvent(QEvent.Type.WindowDeactivate)),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES_OF_MIND)
+def test_enter_confirms_a_risky_card_only_straight_after_its_key(shown, change):
+    shown.show(RISKY)
+    press(shown, "Ctrl+Y")
+    assert shown.named(CONFIRM_RISK)
+    CHANGES_OF_MIND[change](shown)
+    QGuiApplication.processEvents()
+    shown.balloon.grab()
+    shown.now += 1
+    press(shown, "Return")
+    assert (shown.answers, shown.named(CONFIRM_RISK)) == ([], None)
+
+
+def test_an_address_has_its_site_named_and_its_look_alikes_spelled_out(shown):
+    shown.show(form_card(Form("bank", "Sign in.", url=rich_cards.ADDRESS)))
+    assert shown.named("The address").accessibleDescription() == rich_cards.SPELLED_ADDRESS
+    assert shown.named("The site is b‹U+0430›nk.example")
 
 
 def test_digits_pick_options_question_by_question_and_a_plans_mode(shown):

@@ -1,4 +1,4 @@
-"""How the page and the terminal inbox order a card's buttons, and what they say about a form."""
+"""How the page and the terminal inbox order a card's buttons, and what every view says about a form."""
 
 import re
 from collections.abc import Sequence

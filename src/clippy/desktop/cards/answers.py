@@ -17,6 +17,7 @@ from clippy.describe.text import one_line, prose, visible
 from clippy.desktop.cards import grants
 from clippy.desktop.cards.balloon_content import BalloonContent
 from clippy.desktop.cards.body import MIN_HEIGHT, SCROLL_BAR
+from clippy.desktop.cards.confirmation import Confirmation
 from clippy.desktop.cards.footer import Footer
 from clippy.desktop.cards.form import form_body, form_fits_in_a_card
 from clippy.desktop.cards.more_panel import MorePanel
@@ -57,7 +58,8 @@ class AnswerPanel(BalloonContent):
         self._more: MorePanel | None = None
         self._footer: Footer | None = None
         self._accepts_presses = True
-        self._unconfirmed: Button | None = None  # on a risky card, the button that Enter would now press
+        self._confirmation = Confirmation(self)
+        self._confirmation.ended.connect(self._hide_confirmation)
         self._has_too_many = isinstance(card, Questions) and not (
             form_fits_in_a_card(card.form, card) if card.form else fits_in_a_card(card.questions, card.extra)
         )
@@ -259,12 +261,8 @@ class AnswerPanel(BalloonContent):
         key = key_name(event)
         if event.key() in (Qt.Key.Key_Control, Qt.Key.Key_Shift) or not self.isEnabled():
             return False
-        if (unconfirmed := self._unconfirmed) and not event.isAutoRepeat():
-            self._unconfirmed = None
-            self.show_text(self._receipt, "", by_typing=True)
-            if key.removeprefix("ctrl+") in ("return", "enter"):
-                unconfirmed.click()
-                return True
+        if self._confirmation.handle_key(event):
+            return True
         if key.startswith("ctrl+"):
             action = next((each for each in self._actions if f"ctrl+{each.letter}" == key), None)
             if action and not event.isAutoRepeat():
@@ -281,10 +279,13 @@ class AnswerPanel(BalloonContent):
         if action.small_print and self._more.isHidden():
             self.toggle_more()  # a grant is given only while its small print is on screen
         elif action.approves and self.is_risky and self._guard.is_open:
-            self._unconfirmed = button
+            self._confirmation.ask(button)
             self.show_text(self._receipt, CONFIRM_RISK, by_typing=True)
         else:
             button.click()
+
+    def _hide_confirmation(self) -> None:
+        self.show_text(self._receipt, "", by_typing=True)
 
     def press_by_key(self, *, approve: bool) -> str:
         """For a global hotkey: presses Allow or Approve, or else Deny, Decline or Revise. Returns the label.

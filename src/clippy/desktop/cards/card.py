@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractSlider, QVBoxLayout, QWidget
 
 from clippy.describe.card_actions import Draft
 from clippy.describe.keys import CHANGES
-from clippy.describe.labels import COPY_THE_TEXT, DIFFERENT_REQUEST, PRESSES_IGNORED
+from clippy.describe.labels import COPY_THE_TEXT, DIFFERENT_REQUEST, NO_TEXT, PRESSES_IGNORED
 from clippy.describe.sessions import who_asks
 from clippy.describe.text import one_line, prose
 from clippy.desktop.cards.answers import AnswerPanel
@@ -149,7 +149,7 @@ class ItemCard(AnswerPanel):
                 document = paged_code([DetailBlock(card.detail)], theme)
             case _:
                 self.add_title(title)
-                document = paged_plain(card.detail.strip() or "The agent gave no text. See its terminal.")
+                document = paged_plain(card.detail.strip() or NO_TEXT)
         self.add_body(document_body(document, "Details", theme))
 
     def _add_approval_heading(self, card: Approval, title: str) -> list[DetailBlock]:

@@ -6,6 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from clippy.describe.card_content import EXTRA_LABEL
+from clippy.describe.card_layout import address_remarks, spelled_address
+from clippy.describe.forms import sent_value
 from clippy.describe.text import one_line, prose
 from clippy.desktop.cards.body import Body, widgets_body
 from clippy.desktop.cards.option_keys import OptionGroup, OptionKeys, digit_for
@@ -16,8 +18,6 @@ from clippy.desktop.theme import GAP, Theme, font
 from clippy.model.cards import DetailBlock, Questions
 from clippy.model.drafts import Draft
 from clippy.model.forms import Form, FormField
-
-OPEN_IT_YOURSELF = "Open this yourself, if you trust it"
 
 
 def form_fits_in_a_card(form: Form, card: Questions) -> bool:
@@ -61,8 +61,7 @@ def form_body(
         kind = Kind.CHECK if field.type == "choices" else Kind.RADIO
         buttons = []
         for number, option in enumerate(field.choices):
-            # The server gets the value, which need not say what its label does.
-            value = "" if field.type == "boolean" or option.value == option.label else prose(option.value)
+            value = sent_value(field, option)
             buttons.append(Button(prose(option.label), kind, theme, colour, value, WIDTH, keys=digit_for(number)))
             buttons[-1].clicked.connect(lambda _=False, option=option: pick(option.value))
         for line in [buttons] if field.type == "boolean" else ([button] for button in buttons):
@@ -73,7 +72,9 @@ def form_body(
     if form.message.strip():
         layout.addWidget(Text(prose(form.message), font(), theme.ink, WIDTH))
     if form.url:
-        layout.addWidget(Verbatim(DetailBlock(form.url, label=OPEN_IT_YOURSELF), "The address", theme))
+        layout.addWidget(Verbatim(DetailBlock(spelled_address(form.url)), "The address", theme))
+        for remark in address_remarks(form.url):
+            layout.addWidget(Text(remark, font(12), theme.ink, WIDTH))
         copy = Button("Copy the address", Kind.PLAIN_SMALL, theme, colour)
         copy.clicked.connect(lambda: current_platform().copy_text(form.url))
         copy.clicked.connect(lambda: copy.set_label("Copied"))
