@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from clippy.model.drafts import CHAT, Draft, SavedDraft
 from tests.kit import clock
 from tests.kit.claude import say
 from tests.kit.conversations import prompt, reply
@@ -143,6 +144,18 @@ def test_both_boards_send_a_prompt_to_the_real_agent(home, screen, claude, tmux)
     pane.press("C-p", claude.script([say("From the terminal.")]), "Enter")
     pane.sees("From the terminal.")
     until(lambda: not home.client.drafts("board") and not home.client.drafts("desktop"))
+
+
+def test_a_held_enter_on_the_terminal_board_sends_no_draft(home, daemon, tmux):
+    home.tell(captured("SessionStart-startup"))
+    home.client.save_draft(SavedDraft("board", CHAT + "s1", Draft("half a thought")))
+    pane = tmux.open([sys.executable, "-P", clock.__file__, "board"], home.env, home.root, (100, 32))
+    pane.sees("my-app")
+    pane.press("Enter", "Enter", "Enter")
+    pane.sees("Ctrl+P opens it")
+    pane.press("C-p")
+    pane.sees("> half a thought")
+    assert home.session().receipt == ""
 
 
 def test_without_a_desktop_or_a_terminal_the_command_says_what_to_use(home, daemon):

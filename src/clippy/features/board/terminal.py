@@ -28,6 +28,7 @@ from clippy.features.board.terminal_lines import DIM, cut, hint_line, list_lines
 from clippy.features.board.terminal_prompt import PromptBox
 from clippy.model import ClippyError
 from clippy.model.board import BoardFigures
+from clippy.model.drafts import CHAT
 from clippy.model.snapshot import Snapshot
 from clippy.store.executable import module_command
 from clippy.tui.card_lines import Line, fragments, wrapped
@@ -202,6 +203,9 @@ class TerminalBoard(Screen):
             self._open_item = item.id
             self.key_handler.open(item)
             self._refresh()
+        elif self.key_handler.drafts[CHAT + self.board.selected].text:
+            # A terminal cannot tell a held key from a new press, and the next Enter would send the draft.
+            self._report(f"It has an unsent prompt: {keys.PROMPT.label} opens it.")
         else:
             self._write_prompt()
 
