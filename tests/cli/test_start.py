@@ -1,6 +1,8 @@
 """`clippy`, while its daemon is still starting."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -39,3 +41,26 @@ def test_ctrl_c_leaves_no_daemon_behind(home, starting):
     let_go()
     assert clippy.wait(30) == 0
     assert home.paths.log.exists() and is_free(home.paths.daemon_lock)
+
+
+# Ctrl-C comes while the desktop's code loads, and the daemon is ready by then.
+INTERRUPTED_START = """
+import time
+from clippy.cli import main
+from clippy.client.control_socket import ControlSocket
+from clippy.desktop import display
+from clippy.store.paths import Paths
+
+def interrupt():
+    while not ControlSocket(Paths.find()).is_running():
+        time.sleep(0.01)
+    raise KeyboardInterrupt
+
+display.load_desktop = interrupt
+main()
+"""
+
+
+def test_ctrl_c_during_the_start_leaves_no_daemon_behind(home):
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED_START], env=home.env, capture_output=True, timeout=120)
+    assert (done.stderr, home.client.is_running()) == (b"", False)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from clippy.cli.daemon_restart import current_command, earlier_crashes, earlier_drafts, restart_process
 from clippy.client.calls import Client, NotRunning
-from clippy.client.daemon_process import DaemonStart, stop_daemon
+from clippy.client.daemon_process import DaemonStart
 from clippy.client.drafts import save_again
 from clippy.describe.sessions import PRESENTING_LINE
 from clippy.desktop.display import NoDisplay, open_display
@@ -102,9 +102,7 @@ class Interface:
 
     def _stop_own_daemon(self) -> None:
         if self._starting:
-            with suppress(ClippyError):
-                self._starting.wait()  # a daemon can be told to quit only once it is ready
-                stop_daemon(self._client)
+            self._starting.undo()
 
     def _summon(self) -> None:
         self._client.summon()

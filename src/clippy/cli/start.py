@@ -31,10 +31,15 @@ def start() -> None:
 
     # The rest is imported only now, so that the two processes load their code at the same time.
     gc.disable()  # what imports create lives as long as the process, so searching it would only delay the start
-    from clippy.cli.interface import Interface
-    from clippy.desktop.display import load_desktop
+    try:
+        from clippy.cli.interface import Interface
+        from clippy.desktop.display import load_desktop
 
-    load_desktop()
+        load_desktop()
+    except KeyboardInterrupt:
+        if starting:
+            starting.undo()
+        raise
     gc.freeze()
     gc.enable()
     Interface(paths, starting, restarted_by_daemon=restarted_by_daemon).run()

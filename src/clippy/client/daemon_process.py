@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from clippy.client.control_socket import ControlSocket
@@ -57,6 +58,14 @@ class DaemonStart:
             crashed = f"The daemon did not start: see {self._paths.log}."
             raise ClippyError(lines[-1] if lines and b"The daemon crashed." not in stderr else crashed)
         return [line for line in lines if line.startswith("clippy: ")]
+
+    def undo(self) -> None:
+        """Stops the daemon again. It can be told to quit only once it is ready."""
+        from clippy.client.calls import Client
+
+        with suppress(ClippyError):
+            self.wait()
+            stop_daemon(Client(self._paths))
 
 
 def start_daemon(
