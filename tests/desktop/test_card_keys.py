@@ -1,20 +1,29 @@
 """The small card's size, its keys and its place, with the real widgets off screen."""
 
+from types import SimpleNamespace
+
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
 from clippy.describe.forms import form_card
+from clippy.desktop import theme
 from clippy.desktop.buddy import card_spot
 from clippy.desktop.buddy.card_spot import CardSpot
 from clippy.desktop.cards.answers import CONFIRM_RISK
+from clippy.desktop.cards.footer import Footer
+from clippy.desktop.reader.window import SIZE, ReaderWindow
 from clippy.model import ClippyError
 from clippy.model.answers import Allow, Always, Choose, Deny, HandBack
 from clippy.model.cards import Mode, Option, Plan, Question, Questions, Review
 from clippy.model.changes import ChangeSummary, FailedCommand
+from clippy.model.drafts import Draft
+from clippy.model.events import Prompted
 from clippy.model.forms import Form, FormField, FormOption
+from clippy.model.snapshot import Item
 from tests.kit import rich_cards
 from tests.kit.cards import approval
+from tests.kit.timeline import Timeline
 
 RISKY = approval("rm -rf src", risks=("recursive delete",), always=("rm:*",))
 EVERYTHING = approval("npm test", reason="Run the tests", always=("npm test:*",), can_stop=True)
@@ -121,6 +130,20 @@ def test_enter_confirms_a_risky_card_only_straight_after_its_key(shown, change):
     shown.now += 1
     press(shown, "Return")
     assert (shown.answers, shown.named(CONFIRM_RISK)) == ([], None)
+
+
+@pytest.mark.parametrize(("between", "expected"), [((), [Allow()]), (("Down",), [])])
+def test_the_readers_own_keys_cancel_the_confirmation_too(qtbot, between, expected):
+    timeline, answers = Timeline(), []
+    timeline.tell(Prompted("Go"))
+    item, footer = Item("i1", "s1", RISKY), Footer(theme.LIGHT)
+    reader = ReaderWindow(item, timeline.session, Draft(), theme.LIGHT, footer, SIZE)
+    qtbot.addWidget(reader)
+    reader.panel.answered.connect(answers.append)
+    reader.show()
+    qtbot.waitUntil(lambda: not (reader.ignores_presses or reader.view.has_unread))
+    press(SimpleNamespace(balloon=reader), "Ctrl+Y", *between, "Return")
+    assert answers == expected
 
 
 def test_an_address_has_its_site_named_and_its_look_alikes_spelled_out(shown):

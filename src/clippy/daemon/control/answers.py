@@ -22,7 +22,7 @@ from clippy.model.history import ClosedBy
 FEEDBACK_WAIT_SECS = 4  # released clients give up on an answer after 5 s
 
 
-class Origin(NamedTuple):
+class AnswerSource(NamedTuple):
     via: ClosedBy
     device: str
     view: str  # the client whose draft this answer carries
@@ -36,7 +36,9 @@ class AnswerService:
     refresher: CardRefresher
     poller: SessionPoller
 
-    async def answer(self, item_id: str, answer: Answer, origin: Origin, check_in_time: Callable[[], None]) -> str:
+    async def answer(
+        self, item_id: str, answer: Answer, source: AnswerSource, check_in_time: Callable[[], None]
+    ) -> str:
         """Return the item's outcome. `check_in_time` raises if the client has already reported a failure."""
         core = self.engine.core
         session_id = core.session_of(item_id)
@@ -46,10 +48,10 @@ class AnswerService:
             await self.refresher.refresh(item_id)
         check_in_time()
         if isinstance(answer, Feedback):
-            return await self._send_feedback(item_id, Feedback(cleaned(answer.text)), origin)
+            return await self._send_feedback(item_id, Feedback(cleaned(answer.text)), source)
         answer, next_prompt = self._split_note(item_id, answer)
         with self.engine.changing() as now:
-            outcome = core.answer(item_id, answer, now, *origin)
+            outcome = core.answer(item_id, answer, now, *source)
         if sender := core.live_sender(session_id):
             if next_prompt:
                 self.engine.spawn(
@@ -57,7 +59,7 @@ class AnswerService:
                         sender, next_prompt, unwatched=True, no_clipboard=True, from_card=True, after_turn=True
                     )
                 )
-            elif answer == HandBack() and origin.via is not ClosedBy.WEB and self._can_go_to(session_id):
+            elif answer == HandBack() and source.via is not ClosedBy.WEB and self._can_go_to(session_id):
                 self.engine.spawn(self.locator.go_to(sender, stay=False))
         elif next_prompt:  # the card was Clippy's own question
             self.engine.keep_text(UnsentText(CLIPPY, "Your note had no agent to go to", next_prompt))
@@ -75,14 +77,14 @@ class AnswerService:
             return replace(answer, note=note), ""
         return replace(answer, note=""), note
 
-    async def _send_feedback(self, item_id: str, feedback: Feedback, origin: Origin) -> str:
+    async def _send_feedback(self, item_id: str, feedback: Feedback, source: AnswerSource) -> str:
         """If nothing could be sent, the card stays open. The client gets an error, and keeps the text."""
         core = self.engine.core
         is_awaited = True
 
         def end(*, sent: bool) -> None:
             with self.engine.changing():
-                core.end_feedback(item_id, origin.view, sent=sent)
+                core.end_feedback(item_id, source.view, sent=sent)
 
         with self.engine.changing() as now:
             sender = core.begin_feedback(item_id, feedback, now)
@@ -91,11 +93,11 @@ class AnswerService:
                 sender,
                 feedback.text,
                 unwatched=True,
-                no_clipboard=origin.via is ClosedBy.WEB,
+                no_clipboard=source.via is ClosedBy.WEB,
                 from_card=True,
                 on_sent=lambda: end(sent=True),
                 # A view keeps its draft on the card, or the daemon has made a notice of it already.
-                caller_keeps_text=lambda: is_awaited or bool(origin.view),
+                caller_keeps_text=lambda: is_awaited or bool(source.view),
             )
         )
         sending.add_done_callback(lambda _: end(sent=False))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import msgspec
 from aiohttp import web
 
-from clippy.daemon.control.answers import AnswerService, Origin
+from clippy.daemon.control.answers import AnswerService, AnswerSource
 from clippy.daemon.control.handlers import (
     event_stream,
     handle,
@@ -69,7 +69,7 @@ class InboxRoutes:
     async def _answer(self, answer: Answer, request: web.Request) -> str:
         query = request.query
         via = msgspec.convert(query.get("via", "command line"), ClosedBy)
-        origin = Origin(via, query.get("device", ""), query.get("view", ""))
+        source = AnswerSource(via, query.get("device", ""), query.get("view", ""))
         press = query.get("press")  # the id of the desktop request, if a hotkey gave this answer
 
         def check_in_time() -> None:
@@ -77,7 +77,7 @@ class InboxRoutes:
             if press and not self.desktop.is_awaited(press):
                 raise ClippyError("That key press came too late, so nothing was answered: press it again.")
 
-        outcome = await self.answers.answer(request.match_info["id"], answer, origin, check_in_time)
+        outcome = await self.answers.answer(request.match_info["id"], answer, source, check_in_time)
         if press:
             self.desktop.took_effect(press, f"{outcome.capitalize()}.")
         return outcome
