@@ -3,7 +3,7 @@ from importlib.metadata import PathDistribution, version
 
 import pytest
 
-from clippy.about import feedback
+from clippy.about import feedback, feedback_sender
 from clippy.model import ClippyError
 from tests.kit.mailbox import open_mailbox
 
@@ -38,7 +38,7 @@ def test_a_silent_server_times_out(mailbox, monkeypatch):
 
 
 def test_plain_http_is_for_this_computer_only(mailbox, monkeypatch):
-    monkeypatch.setattr(feedback, "LOOPBACK", ())
+    monkeypatch.setattr(feedback_sender, "LOOPBACK", ())
     with pytest.raises(ClippyError, match="only over https"):
         feedback.send(mailbox.url, "{}")
     assert not mailbox.posts
