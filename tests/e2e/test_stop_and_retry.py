@@ -90,7 +90,7 @@ def test_claude_is_stopped_before_its_first_word(home, daemon, claude, tmux, han
     [(True, False), *(pytest.param(False, each, marks=pytest.mark.slow) for each in (False, True))],
     indirect=["codex"],
 )
-def test_codex_is_stopped_and_keeps_its_draft(home, daemon, codex, tmux, hang, relayed):
+def test_codex_is_stopped_keeps_its_draft_and_takes_the_next_prompt(home, daemon, codex, tmux, hang, relayed):
     if relayed:
         codex.program = CLIPPY
     pane = codex.open(tmux, *(["run", "codex"] if relayed else []))
@@ -100,6 +100,11 @@ def test_codex_is_stopped_and_keeps_its_draft(home, daemon, codex, tmux, hang, r
     pane.sees("half a thought")
     stop(home, hang)
     assert "half a thought" in pane.screen()
+
+    pane.press("C-u")
+    pane.sees("Ask Codex")
+    assert "Delivered" in home.ok("send", "my-app", codex.script(codex_model.say("Going on.")))
+    assert home.item("review").card.detail == "Going on."
 
 
 @pytest.mark.long

@@ -1,6 +1,7 @@
 """Turns Codex's hook calls into events and requests, and polls for what no hook reports."""
 
 import asyncio
+import dataclasses
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -22,7 +23,7 @@ from clippy.agents.codex.interrupt import interrupt_in_server, why_not_escape
 from clippy.agents.codex.payload import ASYNC_QUESTION, PERMISSIONS, QUESTION, Payload
 from clippy.agents.codex.process import ProcessKind, codex_behind, open_rollouts, process_kind_of
 from clippy.agents.codex.questions import async_card, async_message
-from clippy.agents.codex.queue import queue_arguments, queue_message
+from clippy.agents.codex.queue import queue_arguments, queue_message, start_queue
 from clippy.agents.codex.requests import hook_prompt
 from clippy.agents.codex.servers import Servers
 from clippy.agents.codex.sessions import Allowed, Session
@@ -178,6 +179,11 @@ class CodexListener:
         queue = partial(self._queue, sender.transcript, sender.session_id)
         if self.remote or not sender.attended:
             return MessageChannels(queue)
+        if sender.pid and rollout.was_interrupted(sender.transcript):  # nothing outside can start its paused queue
+            from clippy.agents.codex.launcher import CodexLauncher  # that module imports this one
+
+            keyboard = dataclasses.replace(CodexLauncher.keyboard, agent=NAME)
+            return MessageChannels(keyboard=keyboard, stop_key=StopRules(why_not_escape))
         if sender.pid:
             return MessageChannels(queue, stop_key=StopRules(why_not_escape))
         socket = CodexHome.find(self.paths, sender.transcript).server_socket
@@ -188,7 +194,10 @@ class CodexListener:
         if self.remote:
             self.remote.run([NAME, *queue_arguments(session_id, message)])
         else:
-            queue_message(CodexHome.find(self.paths, transcript), session_id, message)
+            home = CodexHome.find(self.paths, transcript)
+            queue_message(home, session_id, message)
+            if rollout.was_interrupted(transcript) and home.server_socket.exists():
+                asyncio.run(start_queue(home.server_socket, session_id))
 
     def _session(self, session_id: str) -> Session:
         if len(self._sessions) > MAX_SESSIONS:

@@ -1,10 +1,16 @@
 """Sends a message to a session with `codex queue`. The message waits for a running turn or an open prompt to end."""
 
+import logging
 import subprocess
+from pathlib import Path
 
 from clippy.agents.codex.home import CodexHome
+from clippy.agents.codex.rpc import ProtocolError
+from clippy.agents.codex.server import connect
 from clippy.describe.text import one_line
 from clippy.model import ClippyError
+
+log = logging.getLogger("clippy")
 
 
 def queue_arguments(session_id: str, message: str) -> list[str]:
@@ -22,3 +28,14 @@ def queue_message(home: CodexHome, session_id: str, message: str) -> None:
     if done.returncode:
         last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise ClippyError(f"`codex queue` failed ({one_line(last_line, 100)})")
+
+
+async def start_queue(socket: Path, session_id: str) -> None:
+    """Starts a queue that an interrupt has paused. If that fails, the message is still queued and gets no receipt."""
+    from aiohttp import ClientError
+
+    try:
+        async with connect(socket) as server:
+            await server.call("thread/queue/start", threadId=session_id)
+    except (ClientError, OSError, ProtocolError, ValueError) as error:
+        log.warning("Codex did not start its queue: %s", error)

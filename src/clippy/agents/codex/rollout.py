@@ -179,6 +179,11 @@ def is_mid_turn(path: str) -> bool:
     return _turn_state(path).is_open
 
 
+def was_interrupted(path: str) -> bool:
+    """Whether the latest turn ended with an interrupt. Codex then pauses its queue until another turn has run."""
+    return _turn_state(path).was_interrupted
+
+
 def observations(path: str) -> list[Observation]:
     state = _turn_state(path)
     now = time.time()
@@ -200,6 +205,7 @@ class _TurnState(NamedTuple):
     error: str = ""
     reply: str = ""
     began_at: float | None = None
+    was_interrupted: bool = False
 
 
 def _turn_state(path: str) -> _TurnState:
@@ -221,7 +227,7 @@ def _read_turn_state(path: str, _size: int) -> _TurnState:
             case _Payload(item=_Item(type="HookPrompt")):
                 return _TurnState(is_open=True, at=at)
             case _Payload(type="turn_aborted"):
-                return _TurnState(at=at)
+                return _TurnState(at=at, was_interrupted=True)
             case _Payload(type="task_complete", error=error):
                 why = (error.message or "It gave no reason.") if isinstance(error, _Error) else error
                 reply = with_plan(payload.last_agent_message or _code_review(path), proposed_plan(path))

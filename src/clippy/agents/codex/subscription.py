@@ -25,7 +25,7 @@ from clippy.model.answers import Decision, Deny
 from clippy.model.events import Hold, Request, SessionInfo, ToolUse
 
 LINGER_SECS = 3  # how long Clippy stays in a thread after a hook, waiting for the server's request
-IN_TERMINAL = "The prompt is in the terminal"
+IN_TERMINAL = "Waiting in the terminal"
 UNKNOWN_PROMPT = "Codex is asking something there."
 AUTOMATIC_REQUESTS = ("item/tool/call", "currentTime/read")  # the terminal answers these without its user
 log = logging.getLogger("clippy")

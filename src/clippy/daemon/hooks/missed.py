@@ -29,7 +29,7 @@ def report_missed_hook(
         detail = f"{detail[:MAX_DETAIL_CHARS]}…"
     request_id = _text(payload, "request_id")  # a plugin closes a prompt by this id
     use = ToolUse(request_id, request_id) if request_id else ToolUse(fingerprint(tool, arguments))
-    dialog = DialogOpened(f"The prompt is in the terminal: its card {why}", detail, use, verbatim=True)
+    dialog = DialogOpened(f"Waiting in the terminal: its card {why}", detail, use, verbatim=True)
     sender = engine.core.live_sender(call.session_id) or remote or unknown
     engine.report(replace(sender, subagent=_text(payload, "agent_id", "subagent")), dialog)
 
