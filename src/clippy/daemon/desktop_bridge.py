@@ -53,7 +53,8 @@ class DesktopBridge:
         waiting = self._results[request.id] = asyncio.get_running_loop().create_future()
         self._desktop.put_nowait(request)
         try:
-            outcome = await asyncio.wait_for(waiting, timeout)
+            async with asyncio.timeout(timeout):
+                outcome = await waiting
         except TimeoutError:
             outcome = DesktopResult(error="Clippy's desktop does not answer")
         finally:

@@ -68,7 +68,8 @@ class DesktopRestarter:
             log.info("The desktop ended with status %d.", await desktop.wait())
         except asyncio.CancelledError:
             with suppress(TimeoutError):  # it has been told to quit
-                await asyncio.wait_for(desktop.wait(), QUIT_WAIT_SECS)
+                async with asyncio.timeout(QUIT_WAIT_SECS):
+                    await desktop.wait()
             with suppress(ProcessLookupError):
                 desktop.kill()
             raise

@@ -54,7 +54,8 @@ class SettingsSync:
                     await watch.update()
                     if self._is_blank() and self.engine.settings != Settings():
                         with suppress(TimeoutError):
-                            await asyncio.wait_for(touched.wait(), GRACE_SECS)
+                            async with asyncio.timeout(GRACE_SECS):
+                                await touched.wait()
                     if not touched.is_set():
                         await self.load()
                     await touched.wait()

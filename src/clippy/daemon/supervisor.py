@@ -67,7 +67,8 @@ class Supervisor:
     async def _pause(self, seconds: float) -> None:
         """A quit ends the pause early, so that the service gets one last try at saving its work."""
         try:
-            await asyncio.wait_for(self.engine.stopping.wait(), seconds)
+            async with asyncio.timeout(seconds):
+                await self.engine.stopping.wait()
         except TimeoutError:
             return
 

@@ -128,7 +128,8 @@ class AcpSession:
         with suppress(TimeoutError):
             while method == "session/load":
                 self._updated.clear()
-                await asyncio.wait_for(self._updated.wait(), REPLAY_QUIET_SECS)
+                async with asyncio.timeout(REPLAY_QUIET_SECS):
+                    await self._updated.wait()
         return session | {"sessionId": thread}
 
     async def _set_mode(self, session_id: str, mode: str) -> None:

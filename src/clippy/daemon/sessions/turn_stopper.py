@@ -41,7 +41,8 @@ class TurnStopper:
                 why = str(error).removeprefix(NOT_STOPPED).rstrip(".")  # an owner may give the whole sentence
                 raise ClippyError(f"{NOT_STOPPED}{why}.") from error
             with suppress(TimeoutError):
-                return await asyncio.wait_for(outcome, CONFIRM_SECS)
+                async with asyncio.timeout(CONFIRM_SECS):
+                    return await outcome
             raise ClippyError(f"{done.rstrip('.')}, but the agent has not confirmed it: check its terminal.")
         finally:
             del self._outcomes[session_id]

@@ -107,7 +107,8 @@ class ConversationService:
                 if not follower.is_behind:
                     await asyncio.sleep(BATCH_SECS)
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(changed.wait(), CHECK_SECS)
+                        async with asyncio.timeout(CHECK_SECS):
+                            await changed.wait()
 
     async def _reader(self, sender: SessionInfo) -> "ConversationReader":
         agent = AGENTS.get(sender.agent)

@@ -54,7 +54,8 @@ class WorkerProcess:
                 os.killpg(self.pid, signal.SIGKILL)
             self._stderr_reader.cancel()
         with suppress(TimeoutError):  # a command that has detached itself may hold a pipe open
-            await asyncio.wait_for(self._process.wait(), 1)
+            async with asyncio.timeout(1):
+                await self._process.wait()
 
     async def _read_stderr(self, errors: asyncio.StreamReader) -> None:
         while more := await errors.read(STDERR_TAIL_BYTES):

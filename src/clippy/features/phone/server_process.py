@@ -123,7 +123,8 @@ class WebServerProcess:
         self.engine.spawn(self._wait_for_exit(child))
         line = b""
         with suppress(TimeoutError):
-            line = await asyncio.wait_for(child.stdout.readline(), START_SECS) if child.stdout else b""
+            async with asyncio.timeout(START_SECS):
+                line = await child.stdout.readline() if child.stdout else b""
         reply: WebAddress | str = msgspec.json.decode(line or b'""', type=WebAddress | str)
         if isinstance(reply, str):
             await self._stop()

@@ -95,7 +95,8 @@ class PushService:
                     if due is None or due > time.monotonic():
                         wake_at = min((at for at in (due, retry_at) if at is not None), default=None)
                         with suppress(TimeoutError):
-                            await asyncio.wait_for(changed.wait(), wake_at and wake_at - time.monotonic())
+                            async with asyncio.timeout(wake_at and wake_at - time.monotonic()):
+                                await changed.wait()
                     elif (left := await seconds_until_away(self.engine, self.desktop)) > 0:
                         self._touched_at = time.monotonic() + left - self.engine.settings.idle_secs
                     elif (due := self._schedule.due_at()) is not None and due <= time.monotonic():  # it may have gone

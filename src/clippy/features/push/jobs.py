@@ -65,7 +65,8 @@ async def _output_of(job: Job) -> bytes:
     command = module_command("clippy.features.push.worker")
     child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, process_group=0)
     try:
-        return (await asyncio.wait_for(child.communicate(msgspec.json.encode(job)), TIMEOUT_SECS))[0]
+        async with asyncio.timeout(TIMEOUT_SECS):
+            return (await child.communicate(msgspec.json.encode(job)))[0]
     finally:
         with suppress(ProcessLookupError):
             child.kill()

@@ -33,7 +33,8 @@ class StdioTransport:
     async def close(self) -> None:
         self._input.close()
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._process.wait(), GRACE_SECS)
+            async with asyncio.timeout(GRACE_SECS):
+                await self._process.wait()
 
 
 @asynccontextmanager
