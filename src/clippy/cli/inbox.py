@@ -12,7 +12,7 @@ from clippy.describe.card_content import ONLY_TERMINAL, diff_lines, span_lines
 from clippy.describe.changes import failed_command_lines, summary_line, summary_notes
 from clippy.describe.sessions import countdown, name_and_who
 from clippy.describe.text import exact_line, one_line, prose
-from clippy.model.cards import Approval, DetailBlock, Notice, Plan, Questions, Review
+from clippy.model.cards import Approval, DetailBlock, Notice, Plan, Questions, Review, risks_of
 from clippy.model.forms import Form
 from clippy.model.snapshot import Item, Snapshot
 from clippy.store.paths import Paths
@@ -20,7 +20,7 @@ from clippy.tui.argument_types import add_json_flag
 from clippy.tui.output import BOLD, DIM, GREEN, RED, YELLOW, is_interactive, styled
 
 TINTS = {"keyword": "35", "string": "36"}
-RISKY = "1;4;33"  # bold, underlined and yellow
+RISKY = f"1;4;{YELLOW}"  # bold and underlined
 DIFF_STYLES = {"+": GREEN, "-": RED, "@": DIM}
 
 
@@ -82,6 +82,7 @@ def _describe(snapshot: Snapshot, item: Item) -> str:
     if isinstance(card, Approval):
         lines += _approval(item, card)
     else:
+        lines += (styled(f"! {exact_line(risk)}", YELLOW) for risk in risks_of(card))
         lines += _quoted(DetailBlock(card.detail))
     if isinstance(card, Review):
         lines += _turn_facts(card)

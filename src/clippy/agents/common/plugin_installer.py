@@ -57,7 +57,7 @@ class PluginInstaller(FolderInstaller, ABC):
         return dict.fromkeys(self.files, plugin_source(self.paths, self.name))
 
     def install_notes(self) -> tuple[str, ...]:
-        return (f"A `{self.name}` that is already running needs a restart to load this.",)
+        return (f"If `{self.name}` is already running, restart it to load this.",)
 
     def is_ours(self, content: bytes) -> bool:
         return SIGNATURE in content[:100]
