@@ -170,3 +170,16 @@ def test_the_latest_page_reaches_back_to_the_mark(file):
 
 def test_a_missing_file_or_a_folder_has_no_rows(file):
     assert (said(file), said(file.parent), JsonlRecords("").files()) == ([], [], [])
+
+
+def test_a_prompt_from_clippy_is_shown_without_what_claude_code_wraps_it_in(file):
+    words = "app.py:3\n> x = 1\n\nWhy?"
+    peer = f"Another Claude session sent a message:\n{words}\n\nThis came from another Claude session — not typed"
+    file.write_text(
+        prompt(f'\n\n<pasted_content id="b359">\n{words}\n</pasted_content id="b359">\n')
+        + line("user", peer, origin={"kind": "peer"}, isMeta=True)
+    )
+    assert said(file) == [
+        ("person", words),
+        ("note", "Message from another session, or from Clippy: app.py:3 > x = 1 Why?"),
+    ]

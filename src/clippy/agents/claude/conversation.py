@@ -27,6 +27,8 @@ INTERRUPTION = "[Request interrupted by user"
 _INJECTED = re.compile(
     r"\s*<(system-reminder|local-command-\w+|ide_\w+|user-prompt-submit-hook|bash-std\w+)>.*?</\1>\s*", re.DOTALL
 )
+_PASTED = re.compile(r'\n*<pasted_content (id="\w+")>\n(.*?)\n</pasted_content \1>', re.DOTALL)
+_PEER = re.compile(r"Another Claude session sent a message:\n(.*)\n\nThis came from another Claude session", re.DOTALL)
 _DECODER = RowDecoder(dict[str, Any], ("user", "assistant", "system", "attachment"))
 
 
@@ -105,17 +107,24 @@ def _prompt(row: dict[str, Any], blocks: list[Any]) -> Iterator[Message]:
     texts = [text_of([block]) for block in blocks]
     if origin != "human" or len(texts) > 1:  # otherwise any tags were typed
         texts = [_without_injected(text) for text in texts]
-    text = "\n".join(filter(None, texts))
+    text = _without_paste_tags("\n".join(filter(None, texts)))
     if command := _command(text):
         yield Message("person", command)
     elif origin != "human" and text.startswith("<task-notification>"):
         yield Message("note", one_line(_inside("summary", text) or "A background task has ended.", 300))
     elif origin != "human" and text.startswith("Stop hook feedback:"):
         yield Message("note", one_line(text, 300))
+    elif origin == "peer" and (sent := _PEER.match(text)):  # the rest is Claude Code's advice to its model
+        yield Message("note", one_line(f"Message from another session, or from Clippy: {sent[1]}", 1000))
     elif origin not in (None, "human") and text:
         yield Message("note", one_line(f"Message from {origin}: {text}", 1000))
     elif text and not row.get("isMeta"):
         yield Message("person", text)
+
+
+def _without_paste_tags(text: str) -> str:
+    """Claude Code wraps a paste of four or more lines, which most comments on a diff are."""
+    return _PASTED.sub(r"\n\2", text).strip("\n") if "<pasted_content " in text else text
 
 
 def _without_injected(text: str) -> str:
