@@ -11,8 +11,9 @@ from clippy.agents.payloads import lenient
 from clippy.core.pet_names import COLOURS
 from clippy.describe.highlight import MAX_SHOWN_CHARS
 from clippy.desktop import theme
+from clippy.desktop.cards.body import EVIDENCE_ROOM
 from clippy.model.answers import Allow, Deny
-from clippy.model.cards import Notice, Plan, Questions, Review
+from clippy.model.cards import Mode, Notice, Plan, Questions, Review
 from tests.kit.cards import MARKUP, approval
 from tests.kit.payloads import captured
 
@@ -168,3 +169,23 @@ def test_ordinary_tables_and_fences_are_rendered(shown):
         )
     )
     assert not set("|`") & set(shown.text)
+
+
+def test_what_was_missing_is_no_longer_said_once_it_is_typed(shown):
+    shown.show(card_from("ExitPlanMode"))
+    shown.click("Revise")
+    assert shown.content.problem.isVisible()
+    shown.qtbot.keyClicks(shown.content.text_box, "Smaller steps")
+    assert not shown.content.problem.isVisible()
+
+
+def test_a_plan_that_follows_a_small_card_at_the_top_of_the_screen_has_room_to_be_read(shown):
+    buddy, modes = QRect(600, 100, 176, 180), tuple(Mode(f"m{n}", f"A mode with a name {n}") for n in range(4))
+    shown.show(approval("ls"), buddy=buddy)
+    shown.show(Plan("Go ahead?", "- a step\n" * 30, modes=modes), buddy=buddy)
+    assert shown.content.body.height() >= EVIDENCE_ROOM
+
+
+def test_a_notice_shows_the_risks_of_its_request(shown):
+    shown.show(Notice("Waiting in the terminal", "rm -r a", verbatim=True, risks=("recursive delete",)))
+    assert any("recursive delete" in label.text() for label in shown.content.findChildren(QLabel))

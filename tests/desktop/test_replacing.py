@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 from clippy.client.drafts import DraftSaver
 from clippy.describe.card_actions import note_route
-from clippy.describe.labels import PRESSES_IGNORED
+from clippy.describe.labels import GO_TO_TERMINAL, PRESSES_IGNORED
 from clippy.desktop.cards import balloon as balloon_module
 from clippy.desktop.cards.chat import ENDED
 from clippy.desktop.cards.controller import CardController
 from clippy.desktop.platform import Platform
 from clippy.desktop.theme import LIGHT
-from clippy.model.cards import Review
+from clippy.model.cards import Notice, Review
 from clippy.model.events import Prompted
 from clippy.model.snapshot import Item, Snapshot
 from tests.kit.cards import approval
@@ -126,3 +126,19 @@ def test_when_a_session_ends_its_chat_says_so_and_its_review_still_shows_the_not
         True,
         None,
     )
+
+
+def test_a_card_that_changed_behind_the_board_is_not_called_a_different_request(harness):
+    harness.card_controller.set_board_in_use(True)
+    harness.wait("second")
+    harness.card_controller.set_board_in_use(False)
+    assert (harness.named(PRESSES_IGNORED), harness.guard_secs()) == (None, 0.5)
+
+
+@pytest.mark.parametrize(("blocking", "launch"), [(True, "abc"), (True, ""), (False, "abc")])
+def test_a_notice_that_only_the_terminal_can_answer_leads_there_once_that_is_known(harness, blocking, launch):
+    item = Item("notice", harness.timeline.session.id, Notice("Waiting in the terminal", "ls"), blocking=blocking)
+    for session in (harness.timeline.session, replace(harness.timeline.session, launch=launch)):
+        harness.card_controller.update(Snapshot(sessions=(session,), items=(item,)))
+        harness.draw()
+    assert bool(harness.named(GO_TO_TERMINAL)) == bool(blocking and launch)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from clippy.describe.board_rows import BoardRow, board, in_same_order
 from clippy.describe.cost import cost_text
 from clippy.describe.labels import CONVERSATION, THIS_TURN, WHOLE_SESSION
-from clippy.describe.sessions import is_clippy, time_left
+from clippy.describe.sessions import is_clippy, is_reachable, time_left
 from clippy.describe.text import one_line
 from clippy.describe.usage import bars, by_profile
 from clippy.model.board import BoardFigures
@@ -59,7 +59,7 @@ def spoken(row: BoardRow) -> str:
 
 def has_terminal(row: BoardRow) -> bool:
     session = row.session
-    return not session.ended and bool(session.place.app or session.launch or session.driven)
+    return not session.ended and (is_reachable(session) or session.driven)
 
 
 def has_history(row: BoardRow) -> bool:

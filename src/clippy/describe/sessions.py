@@ -14,6 +14,11 @@ def is_clippy(session: Session) -> bool:
     return session.id == CLIPPY.session_id
 
 
+def is_reachable(session: Session) -> bool:
+    """Whether Clippy knows its terminal, or can open one for it."""
+    return bool(session.place.app or session.launch)
+
+
 def name_and_who(session: Session) -> str:
     return session.name if is_clippy(session) else f"{session.name} · {who(session)}"
 

@@ -16,7 +16,7 @@ from clippy.describe.sessions import is_clippy
 from clippy.describe.text import one_line, prose, visible
 from clippy.desktop.cards import grants
 from clippy.desktop.cards.balloon_content import BalloonContent
-from clippy.desktop.cards.body import MIN_HEIGHT, SCROLL_BAR
+from clippy.desktop.cards.body import EVIDENCE_ROOM, MIN_HEIGHT, SCROLL_BAR
 from clippy.desktop.cards.confirmation import Confirmation
 from clippy.desktop.cards.footer import Footer
 from clippy.desktop.cards.form import form_body, form_fits_in_a_card
@@ -34,7 +34,6 @@ from clippy.model.snapshot import Session
 NO_MODE = Mode(AS_BEFORE.id, AS_BEFORE.label, "Clippy asks for no change of mode.")
 CONFIRM_RISK = "This is risky. Enter allows it, and any other key does not."
 NO_HOTKEY = "Nothing was allowed: this request is risky. Click Allow, or give the card the keyboard."
-EVIDENCE_ROOM = 150  # the height that the details keep before the grants get their full height
 NOTE_LINES = (2, 8)  # the note's box grows with its text, between these
 
 
@@ -60,6 +59,8 @@ class AnswerPanel(BalloonContent):
         self._accepts_presses = True
         self._confirmation = Confirmation(self)
         self._confirmation.ended.connect(self._hide_confirmation)
+        self._is_incomplete = False  # the error on the card says what the draft lacks
+        self.edited.connect(self._clear_what_was_missing)
         self._has_too_many = isinstance(card, Questions) and not (
             form_fits_in_a_card(card.form, card) if card.form else fits_in_a_card(card.questions, card.extra)
         )
@@ -312,11 +313,17 @@ class AnswerPanel(BalloonContent):
         if self.isEnabled() and self._takes_note:  # the answer lacks its note
             self.focus_text_box()
 
+    def _clear_what_was_missing(self) -> None:
+        if self._is_incomplete:
+            self._is_incomplete = False
+            self.show_text(self.problem, "", by_typing=True)
+
     def _press(self, action: CardAction, via: ClosedBy = ClosedBy.CARD) -> None:
         try:
             answer = action.answer(self._draft)
         except ClippyError as error:
             self.show_error(str(error))
+            self._is_incomplete = True
             return
         self.window().setFocus()  # or disabling the card would pass the focus on to a button in the footer
         self.setEnabled(False)

@@ -108,6 +108,9 @@ class Balloon(OverlayWindow):
             footer.show()
         self._accepts_presses_from = math.inf  # until it has been painted
         self.point_at(buddy)
+        if content.body and content.body.is_cramped and self.window_in_use.isEmpty():
+            self._anchor = None  # the last card's place is too near the top of the screen for this one
+            self.point_at(buddy)
         content.show()
         self.setAccessibleName(content.accessibleName())
         self.appear()

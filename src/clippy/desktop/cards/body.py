@@ -14,6 +14,7 @@ from clippy.desktop.theme import CARD_WIDTH, Theme
 SCROLL_BAR = 10
 TEXT_WIDTH = CARD_WIDTH - 2 - SCROLL_BAR
 MIN_HEIGHT = 72
+EVIDENCE_ROOM = 150  # the least height in which long details can be read with ease
 
 
 class Body(QWidget):
@@ -40,6 +41,10 @@ class Body(QWidget):
     def has_unread(self) -> bool:
         """Whether there is more than fits, and its end has not been in view yet."""
         return self._overflows and not self._has_shown_end
+
+    @property
+    def is_cramped(self) -> bool:
+        return self.height() < min(self.natural_height, EVIDENCE_ROOM)
 
     @property
     def _is_incomplete(self) -> bool:

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QAbstractSlider, QVBoxLayout, QWidget
 
 from clippy.describe.card_actions import Draft
 from clippy.describe.keys import CHANGES
-from clippy.describe.labels import COPY_THE_TEXT, DIFFERENT_REQUEST, NO_TEXT, PRESSES_IGNORED
-from clippy.describe.sessions import who_asks
+from clippy.describe.labels import COPY_THE_TEXT, DIFFERENT_REQUEST, GO_TO_TERMINAL, NO_TEXT, PRESSES_IGNORED
+from clippy.describe.sessions import is_reachable, who_asks
 from clippy.describe.text import one_line, prose
 from clippy.desktop.cards.answers import AnswerPanel
 from clippy.desktop.cards.body import document_body
@@ -15,10 +15,10 @@ from clippy.desktop.cards.code import paged_code
 from clippy.desktop.cards.heading import fitted_parts, line_count, risk_box, risks_that_fit
 from clippy.desktop.cards.markdown import paged_plain
 from clippy.desktop.cards.review_facts import ReviewFacts
-from clippy.desktop.cards.widgets import Kind, RoundedBox, Text, key_name, row
+from clippy.desktop.cards.widgets import Button, Kind, RoundedBox, Text, key_name, row
 from clippy.desktop.platform import current_platform
 from clippy.desktop.theme import CARD_WIDTH, GAP, Theme, font
-from clippy.model.cards import Approval, Card, DetailBlock, Notice, Plan, Questions, Review
+from clippy.model.cards import Approval, Card, DetailBlock, Notice, Plan, Questions, Review, risks_of
 from clippy.model.snapshot import Item, Session
 
 REVISED = "Revised. Open shows what changed."
@@ -70,12 +70,16 @@ class ItemCard(AnswerPanel):
             self._facts.opened.connect(self.changes_wanted)
             self.column.insertWidget(self.column.indexOf(self.body), self._facts)
             self._facts.show_review(card)
-        if isinstance(card, Notice) and card.verbatim:
-            self._allow_copying(card.detail)
+        self._go: Button | None = None
+        if isinstance(card, Notice):
+            self._add_notice_buttons(card)
         self.add_answers(self.body, hidden_parts=hidden_parts)
 
     def set_session(self, session: Session) -> None:
         super().set_session(session)
+        if self._go and self._go.isHidden() == is_reachable(session):
+            self._go.setVisible(is_reachable(session))
+            self.reshaped.emit()
         if (line := who_asks(session, self._item)) != self._who.accessibleName():
             self._who.setText(fitted_parts(line, self._who.font(), CARD_WIDTH))
             self._who.setAccessibleName(line)
@@ -106,7 +110,14 @@ class ItemCard(AnswerPanel):
         self.body.view.verticalScrollBar().triggerAction(scroll)
         return True
 
-    def _allow_copying(self, text: str) -> None:
+    def _add_notice_buttons(self, card: Notice) -> None:
+        if self._item.blocking:  # only its terminal can take the answer, so the way there is not left behind More
+            self._go = self.button(GO_TO_TERMINAL, Kind.PLAIN, self.terminal_wanted.emit)
+            self._go.hide()
+        if buttons := [*filter(None, (self._copy_button(card.detail) if card.verbatim else None, self._go))]:
+            self.column.addLayout(row(*buttons))
+
+    def _copy_button(self, text: str) -> Button:
         def copy() -> None:
             current_platform().copy_text(text)
             button.set_label("Copied")
@@ -115,7 +126,7 @@ class ItemCard(AnswerPanel):
         # A click in the text takes the keyboard, or Ctrl+C would interrupt the agent in the terminal.
         self.body.view.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         button = self.button(COPY_THE_TEXT, Kind.QUIET, copy)
-        self.column.addWidget(button)
+        return button
 
     def _add_banner(self) -> None:
         self._banner = Text(PRESSES_IGNORED, font(12, bold=True), self.theme.paper, CARD_WIDTH - 20)
@@ -146,7 +157,7 @@ class ItemCard(AnswerPanel):
                 self.add_title(title)
                 if self.add_options():
                     return
-                document = paged_code([DetailBlock(card.detail)], theme)
+                document = paged_code([DetailBlock(card.detail), *self._add_risks(risks_of(card))], theme)
             case _:
                 self.add_title(title)
                 document = paged_plain(card.detail.strip() or NO_TEXT)
@@ -166,8 +177,11 @@ class ItemCard(AnswerPanel):
         else:
             self.add_title(title)
             evidence.append(DetailBlock(card.reason, label="the agent's words with this request"))
-        if card.risks:
-            self.column.addWidget(risk_box(card.risks, self.theme))
-        if more_risks := card.risks[len(risks_that_fit(card.risks)) :]:
-            evidence.append(DetailBlock("\n".join(f"⚠ {risk}" for risk in more_risks), label="more warnings"))
-        return evidence
+        return evidence + self._add_risks(card.risks)
+
+    def _add_risks(self, risks: tuple[str, ...]) -> list[DetailBlock]:
+        """Returns those that did not fit, for the details."""
+        if risks:
+            self.column.addWidget(risk_box(risks, self.theme))
+        rest = risks[len(risks_that_fit(risks)) :]
+        return [DetailBlock("\n".join(f"⚠ {risk}" for risk in rest), label="more warnings")] if rest else []

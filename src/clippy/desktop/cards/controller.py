@@ -140,10 +140,12 @@ class CardController(QObject):
 
     def set_board_in_use(self, in_use: bool) -> None:
         """The board edits the same drafts as the reader and the chat, so those close."""
-        self._is_board_in_use = in_use
         if in_use:
             self._reader.close()
             self._is_asked_for = self._reader.passes_keyboard = False
+        elif self._is_board_in_use:
+            self.queue.replaced = False  # the card that it replaced was never in the balloon
+        self._is_board_in_use = in_use
         (self.close_popup if in_use else self.changed.emit)()
 
     def open_item(self, item: Item) -> None:

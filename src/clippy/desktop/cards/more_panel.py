@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from clippy.describe import labels
-from clippy.describe.sessions import who
+from clippy.describe.sessions import is_reachable, who
 from clippy.describe.text import one_line
 from clippy.desktop.cards.grants import grants_body
 from clippy.desktop.cards.widgets import Button, Kind, Text, elided, row
@@ -40,7 +40,7 @@ class MorePanel(QWidget):
         self.last_tab_stop = others[-1] if others else self.grants.more if self.grants else self._go
 
     def set_session(self, session: Session) -> None:
-        reachable = bool(session.place.app or session.launch)
+        reachable = is_reachable(session)
         self._go.set_label(labels.go_to(driven=session.driven))
         self._go.setVisible(reachable)
         room = CARD_WIDTH - (self._go.sizeHint().width() + GAP if reachable else 0)

@@ -19,7 +19,7 @@ from clippy.desktop.connection import DaemonConnection
 from clippy.desktop.reader.changes import ChangeTabs
 from clippy.desktop.reader.view import ReaderView
 from clippy.desktop.theme import GAP, PADDING, Theme, font, style_sheet
-from clippy.model.cards import Approval, Review
+from clippy.model.cards import Review, risks_of
 from clippy.model.changes import ChangesQuery
 from clippy.model.snapshot import Item, Session
 
@@ -72,8 +72,8 @@ class ReaderWindow(QWidget):
         for label in (self._who, self._title):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             column.addWidget(label)
-        if isinstance(card, Approval) and card.risks:
-            column.addWidget(risk_box(card.risks, theme, MIN_SIZE.width() - 2 * PADDING))
+        if risks := risks_of(card):
+            column.addWidget(risk_box(risks, theme, MIN_SIZE.width() - 2 * PADDING))
         answers = QVBoxLayout()
         answers.setSpacing(GAP // 2)
         answers.addStretch()
