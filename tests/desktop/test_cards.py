@@ -12,8 +12,9 @@ from clippy.core.pet_names import COLOURS
 from clippy.describe.highlight import MAX_SHOWN_CHARS
 from clippy.desktop import theme
 from clippy.desktop.cards.body import EVIDENCE_ROOM
-from clippy.model.answers import Allow, Deny
+from clippy.model.answers import Allow, Deny, Dismiss
 from clippy.model.cards import Mode, Notice, Plan, Questions, Review
+from clippy.model.snapshot import Item
 from tests.kit.cards import MARKUP, approval
 from tests.kit.payloads import captured
 
@@ -189,3 +190,11 @@ def test_a_plan_that_follows_a_small_card_at_the_top_of_the_screen_has_room_to_b
 def test_a_notice_shows_the_risks_of_its_request(shown):
     shown.show(Notice("Waiting in the terminal", "rm -r a", verbatim=True, risks=("recursive delete",)))
     assert any("recursive delete" in label.text() for label in shown.content.findChildren(QLabel))
+
+
+def test_a_notice_makes_way_for_the_terminal_that_it_leads_to(shown):
+    card = Notice("Waiting in the terminal", "ls")
+    shown.show(card, item=Item("notice", "s1", card, blocking=True))
+    with shown.qtbot.waitSignal(shown.content.terminal_wanted):
+        shown.click("Go to terminal")
+    assert shown.answers == [Dismiss()]

@@ -33,10 +33,10 @@ class Shown:
     def monotonic(self):
         return self.now
 
-    def show(self, card, listening=True, buddy=QRect(600, 600, 176, 180)):  # noqa: B008
+    def show(self, card, listening=True, buddy=QRect(600, 600, 176, 180), item=None):  # noqa: B008
         timeline = Timeline()
         timeline.tell(Prompted(MARKUP))
-        self.content = ItemCard(card, timeline.session, Draft(), theme.LIGHT)
+        self.content = ItemCard(card, timeline.session, Draft(), theme.LIGHT, item=item)
         self.content.answered.connect(self.answers.append)
         self.footer = Footer(theme.LIGHT)
         self.content.connect_footer(self.footer)

@@ -18,6 +18,7 @@ from clippy.desktop.cards.review_facts import ReviewFacts
 from clippy.desktop.cards.widgets import Button, Kind, RoundedBox, Text, key_name, row
 from clippy.desktop.platform import current_platform
 from clippy.desktop.theme import CARD_WIDTH, GAP, Theme, font
+from clippy.model.answers import Dismiss
 from clippy.model.cards import Approval, Card, DetailBlock, Notice, Plan, Questions, Review, risks_of
 from clippy.model.snapshot import Item, Session
 
@@ -112,10 +113,15 @@ class ItemCard(AnswerPanel):
 
     def _add_notice_buttons(self, card: Notice) -> None:
         if self._item.blocking:  # only its terminal can take the answer, so the way there is not left behind More
-            self._go = self.button(GO_TO_TERMINAL, Kind.PLAIN, self.terminal_wanted.emit)
+            self._go = self.button(GO_TO_TERMINAL, Kind.PLAIN, self._leave_for_terminal)
             self._go.hide()
         if buttons := [*filter(None, (self._copy_button(card.detail) if card.verbatim else None, self._go))]:
             self.column.addLayout(row(*buttons))
+
+    def _leave_for_terminal(self) -> None:
+        """The card could cover the dialog, so it goes. It returns at the next nudge if that is still open."""
+        self.terminal_wanted.emit()
+        self.answered.emit(Dismiss())
 
     def _copy_button(self, text: str) -> Button:
         def copy() -> None:
