@@ -62,6 +62,7 @@ def test_filters_retention_and_clearing(home):
     History(home.paths.history, 99).add(rows)
     assert log(home, 2)[0]["session_id"].startswith("other")
     assert log(home, 1, "--session", "s") != log(home, 1, "--since", "1H")
+    assert log(home, 2, "--since", "2020-01-31") == log(home, 2, "--since", "all")
     assert "\x1b" not in home.ok("log", "--session", "My-App")
     assert (
         home.run("log", "--since", "yesterday").returncode

@@ -17,11 +17,10 @@ from clippy.model.forms import Form
 from clippy.model.snapshot import Item, Snapshot
 from clippy.store.paths import Paths
 from clippy.tui.argument_types import add_json_flag
-from clippy.tui.output import BOLD, DIM, GREEN, RED, YELLOW, is_interactive, styled
+from clippy.tui.output import BOLD, DIFF_STYLES, DIM, RED, YELLOW, is_interactive, styled
 
 TINTS = {"keyword": "35", "string": "36"}
 RISKY = f"1;4;{YELLOW}"  # bold and underlined
-DIFF_STYLES = {"+": GREEN, "-": RED, "@": DIM}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,10 +1,9 @@
 """`clippy log`: lists past requests. It reads the database directly, so it works without the daemon."""
 
 import os
-import re
 import sys
 import time
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from datetime import datetime
 from itertools import chain
 from json import dumps
@@ -18,9 +17,9 @@ from clippy.store.paths import Paths
 from clippy.store.settings import load_settings
 from clippy.tui.argument_types import add_json_flag, exit_with_usage_error, nonempty_text
 from clippy.tui.output import DIM, GREEN, RED, styled, warn
+from clippy.tui.since import WHEN, start_time
 
 STYLES = {"allowed": GREEN, "always allowed": GREEN, "approved": GREEN, "denied": RED}
-SECONDS_PER_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,9 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--session", type=nonempty_text, help="only this session: its id or the start of it, or its project"
     )
-    parser.add_argument(
-        "--since", type=_age, metavar="AGE", help="only requests newer than this, such as 30m, 12h or 7d"
-    )
+    parser.add_argument("--since", type=_age, metavar="WHEN", help=f"only requests since then: {WHEN}")
     add_json_flag(parser)
     parser.add_argument("--clear", action="store_true", help="delete the whole history")
     parser.add_argument(
@@ -39,10 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _age(value: str) -> float:
-    match = re.fullmatch(r"\s*(\d{1,9}(?:\.\d+)?)\s*([smhdw])\s*", value.lower())
-    if not match or float(match[1]) == 0:
-        raise ArgumentTypeError("give an age such as 30m, 12h or 7d")
-    return float(match[1]) * SECONDS_PER_UNIT[match[2]]
+    return time.time() - start_time(value)
 
 
 def log(json: bool, session: str | None, since: float | None, clear: bool, scrub: bool = False) -> None:

@@ -154,6 +154,8 @@ class BoardList:
             rows = in_same_order([*filter(None, kept[:split]), *new], ids)
             group = kept[split:]
         self.entries = [*rows, *group]
+        if self.row and self.selected not in known:  # a launch has its own id until its agent's first hook
+            self.selected = next((s.id for s in snapshot.live_sessions if s.launch == self.selected), self.selected)
         if self.row:
             self.row = known.get(self.selected) or _as_ended(self.row)
         elif not self.selected and (rows or self.query.strip()):  # the ended ones may arrive after a filter is typed

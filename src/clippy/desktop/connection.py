@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from clippy.client.calls import Client
 from clippy.client.drafts import DraftSaver
+from clippy.desktop.prompt_sender import PromptSender
 from clippy.desktop.threads import emit_from_thread
 from clippy.model import ClippyError
 
@@ -23,6 +24,7 @@ class DaemonConnection(QObject):
         super().__init__()
         self.client = client
         self.drafts = DraftSaver(client, "desktop")
+        self.prompts = PromptSender(self)
         self._finished.connect(self._deliver)
 
     def follow(self) -> None:

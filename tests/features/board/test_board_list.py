@@ -130,3 +130,10 @@ def test_a_shared_folder_casts_doubt_only_on_changes_that_exist():
     shared = ChangeSummary(shared_with=("Olive",))
     assert summary_notes(shared) == []
     assert "Olive" in summary_notes(replace(shared, files=1))[0]
+
+
+def test_the_selection_follows_a_launch_when_it_becomes_its_session():
+    board = BoardList()
+    listed(board, session("launch-1", launch="launch-1"))
+    listed(board, session("other", waits=True), session("real", launch="launch-1"))
+    assert (board.selected, board.row.session.ended) == ("real", False)

@@ -7,13 +7,13 @@ from contextlib import closing
 import pytest
 
 from clippy.features.usage import scan
-from clippy.features.usage.cost_cli import start_time
 from clippy.features.usage.prices import PriceList, Rates
 from clippy.features.usage.refresh import read_index, refresh_usage
 from clippy.model.settings import LongContextPrices, ModelPrice, TokenPrices
 from clippy.model.usage import CostQuery
 from clippy.routes.usage import COST
 from clippy.store.settings import load_settings
+from clippy.tui.since import start_time
 from tests.kit.transcripts import codex_record, line, write
 from tests.kit.waiting import until
 

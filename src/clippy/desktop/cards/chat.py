@@ -53,7 +53,8 @@ class Chat(QObject):
         self.target = ""
         self.buddy_conversation: Callable[[], BuddyConversation] | None = None  # Drive mode supplies it
         self._form: _PromptForm | None = None
-        self._sending: set[str] = set()  # by session, as the chat can be closed and opened again meanwhile
+        self._prompts = connection.prompts
+        self._prompts.finished.connect(self._finish_sending)
 
     def open(self, speaker: str | None) -> None:
         self.speaker = speaker
@@ -116,15 +117,15 @@ class Chat(QObject):
         if not (shown := self._shown()):
             return
         session = snapshot.session(shown.session_id)
-        has_ended = session is None or session.ended
+        has_ended, is_sending = session is None or session.ended, shown.session_id in self._prompts.sending
         # The box keeps the keyboard, so that the rest of a sentence does not go to a terminal.
-        shown.box.setReadOnly(has_ended or shown.session_id in self._sending)
+        shown.box.setReadOnly(has_ended or is_sending)
         shown.send.setVisible(not has_ended)
-        shown.send.set_dimmed(shown.session_id in self._sending)
+        shown.send.set_dimmed(is_sending)
         receipt = ENDED if session is None or session.ended else one_line(session.receipt, 300)
         if (problem := shown.content.problem.accessibleName()) and receipt.endswith(problem):
             receipt = ""  # the line below says so already
-        shown.content.show_text(shown.receipt, labels.SENDING if shown.session_id in self._sending else receipt)
+        shown.content.show_text(shown.receipt, labels.SENDING if is_sending else receipt)
 
     def _shown(self) -> _PromptForm | None:
         return self._form if self._form and isValid(self._form.content) else None
@@ -135,24 +136,24 @@ class Chat(QObject):
         self.keyboard_wanted.emit()
 
     def _send(self, session_id: str) -> None:
-        def finish(problem: str) -> None:
-            self._sending.discard(session_id)
-            if not problem:
-                drafts.set_note(CHAT + session_id, "")
-            if (shown := self._shown()) and shown.session_id == session_id:
-                shown.content.show_error(problem)
-                if not problem:
-                    shown.box.clear()
-                shown.box.setFocus()
-            elif problem:
+        def report_if_closed(problem: str) -> None:
+            if not self._shown_for(session_id):
                 self.failed.emit(ClippyError(f"{named_receipt(text, problem)} It is still in the chat."))
-            self.changed.emit()
 
-        drafts = self.connection.drafts
-        text = drafts[CHAT + session_id].note
-        if session_id not in self._sending:
-            self._sending.add(session_id)
-            if shown := self._shown():
-                shown.content.show_error("")
-            self.changed.emit()
-            self.connection.call(partial(drafts.send, session_id, text), lambda _: finish(""), lambda e: finish(str(e)))
+        text = self.connection.drafts[CHAT + session_id].note
+        if shown := self._shown():
+            shown.content.show_error("")
+        self._prompts.send(session_id, report_if_closed)
+        self.changed.emit()
+
+    def _finish_sending(self, session_id: str, problem: str) -> None:
+        if shown := self._shown_for(session_id):
+            shown.content.show_error(problem)
+            if not self.connection.drafts[CHAT + session_id].note:
+                shown.box.clear()
+            shown.box.setFocus()
+        self.changed.emit()
+
+    def _shown_for(self, session_id: str) -> _PromptForm | None:
+        shown = self._shown()
+        return shown if shown and shown.session_id == session_id else None

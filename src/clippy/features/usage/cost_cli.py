@@ -1,11 +1,7 @@
 """`clippy cost`: shows what the tokens would cost. Like `clippy usage`, it works without the daemon."""
 
 import os
-import re
-import time
-from argparse import ArgumentParser, ArgumentTypeError
-from contextlib import suppress
-from datetime import date
+from argparse import ArgumentParser
 from json import dumps
 
 from clippy.describe.cost import LIST_PRICE, cost_lines, left_out
@@ -15,8 +11,7 @@ from clippy.store.paths import Paths
 from clippy.store.settings import load_settings
 from clippy.tui.argument_types import add_json_flag
 from clippy.tui.output import DIM, styled, warn
-
-UNIT_SECS = {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
+from clippy.tui.since import WHEN, start_time
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,21 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=start_time,
         default="7d",
         metavar="WHEN",
-        help="an age such as 12h, 7d or 4w, a date such as 2026-01-31, today, or all (default: 7d)",
+        help=f"{WHEN} (default: 7d)",
     )
     add_json_flag(parser)
-
-
-def start_time(value: str) -> float:
-    text = value.strip().lower()
-    if text == "all":
-        return 0
-    if age := re.fullmatch(r"([0-9]{1,6}) *([mhdw])", text):
-        return max(0, time.time() - int(age[1]) * UNIT_SECS[age[2]])
-    with suppress(ValueError, OverflowError):
-        day = date.today() if text == "today" else date.fromisoformat(text)
-        return max(0, time.mktime(day.timetuple()))
-    raise ArgumentTypeError("give an age such as 12h, 7d or 4w, a date such as 2026-01-31, today, or all")
 
 
 def cost(by: str, since: float, json: bool) -> None:

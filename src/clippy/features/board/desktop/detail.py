@@ -33,7 +33,6 @@ from clippy.features.board.desktop.card_pane import CardPane
 from clippy.features.board.desktop.day_loader import DayLoader
 from clippy.features.board.desktop.day_strip import DayStrip
 from clippy.features.board.desktop.label import Label
-from clippy.features.board.desktop.prompts import PromptSender
 from clippy.model import ClippyError
 from clippy.model.cards import Review
 from clippy.model.changes import ChangesQuery
@@ -44,13 +43,12 @@ from clippy.model.snapshot import Snapshot
 class SessionDetail(QWidget):
     left = Signal()  # the focus needs another place
 
-    def __init__(
-        self, connection: DaemonConnection, prompts: PromptSender, theme: Theme, warn: Callable[[ClippyError], None]
-    ) -> None:
+    def __init__(self, connection: DaemonConnection, theme: Theme, warn: Callable[[ClippyError], None]) -> None:
         """`warn` shows an error that arrives after the window has closed."""
         super().__init__()
         self._warn, self._snapshot = warn, Snapshot()
-        self._connection, self._client, self._prompts, self._theme = connection, connection.client, prompts, theme
+        self._connection, self._client, self._theme = connection, connection.client, theme
+        self._prompts = connection.prompts
         self._row: BoardRow | None = None
         self._session_id = ""
         self._outcomes: dict[str, tuple[str, bool]] = {}  # by session: what its last action said, and if it failed
@@ -74,7 +72,7 @@ class SessionDetail(QWidget):
         self.tabs.commented.connect(self._comment)
         self.card_pane.changes_wanted.connect(partial(self.tabs.choose, labels.THIS_TURN))
         self.card_pane.left.connect(self.left)
-        prompts.finished.connect(self._finish_sending)
+        self._prompts.finished.connect(self._finish_sending)
 
     def _lay_out(self) -> None:
         names, head, middle, foot = QVBoxLayout(), QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
@@ -189,8 +187,12 @@ class SessionDetail(QWidget):
             self._report(self._session_id, ClippyError(NO_PROMPTS))
 
     def _send(self) -> None:
+        def report_if_closed(problem: str) -> None:
+            if not (isValid(self) and self.isVisible()):
+                self._warn(ClippyError(f"The board has kept your prompt. {problem}"))
+
         self._outcomes.pop(self._session_id, None)
-        self._prompts.send(self._session_id)
+        self._prompts.send(self._session_id, report_if_closed)
         self._refresh()
 
     def _finish_sending(self, session_id: str, problem: str) -> None:

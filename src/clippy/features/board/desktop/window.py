@@ -18,7 +18,6 @@ from clippy.desktop.theme import GAP, PADDING, PAPERCLIP_COLOUR, font, style_she
 from clippy.features.board.desktop.cost_strip import CostStrip
 from clippy.features.board.desktop.detail import SessionDetail
 from clippy.features.board.desktop.label import Label
-from clippy.features.board.desktop.prompts import PromptSender
 from clippy.features.board.desktop.session_list import SessionList
 from clippy.features.board.desktop.waits_button import WaitsButton
 from clippy.model import ClippyError
@@ -37,10 +36,10 @@ class BoardWindow(QWidget):
     closed = Signal()
     detail: SessionDetail
 
-    def __init__(self, menu_actions: MenuActions, prompts: PromptSender) -> None:
+    def __init__(self, menu_actions: MenuActions) -> None:
         super().__init__()
         self._connection, self._cards = menu_actions.connection, menu_actions.card_controller
-        self._prompts, self._snapshot = prompts, menu_actions.snapshot
+        self._snapshot = menu_actions.snapshot
         self.board, self.figures = BoardList(), BoardFigures()
         self._problem = ""
         self._is_painted = self._is_closed = self._is_asking = False
@@ -79,7 +78,7 @@ class BoardWindow(QWidget):
         self.sessions.pressed.connect(self._press_row)
         self.sessions.pointer_left.connect(self._refresh)
         self._costs = CostStrip(theme)
-        self.detail = SessionDetail(self._connection, self._prompts, theme, self._cards.setup.show_error)
+        self.detail = SessionDetail(self._connection, theme, self._cards.setup.show_error)
         self.detail.left.connect(self.filter.setFocus)
         self.detail.composer.installEventFilter(self)  # a text box would take Ctrl+K and Ctrl+E for editing
         self.detail.card_pane.reader_wanted.connect(self._open_reader)
