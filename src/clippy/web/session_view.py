@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from clippy.describe.charts import Chart
-from clippy.describe.sessions import duration, plain_activity, who
+from clippy.describe.sessions import duration, is_clippy, plain_activity, who
 from clippy.describe.text import one_line
 from clippy.describe.usage_rows import Heading, Part, UsageRow, context_row
 from clippy.model import Frozen
@@ -31,6 +31,7 @@ def session_view(session: Session, cast_edition: int) -> object:
     return {
         "id": session.id,
         "name": session.name,
+        "project": "" if is_clippy(session) else one_line(session.project, 40),
         "who": who(session),
         "colour": session.colour,
         "prompt": f"“{one_line(session.prompt, 200)}”" if session.prompt else "",
