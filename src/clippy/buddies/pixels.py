@@ -58,13 +58,14 @@ def arc(centre: Point, radius: float, start: float, end: float) -> list[Point]:
 
 
 def stroke(points: list[Point], radius: float) -> set[Cell]:
-    cells = set()
+    cells: set[Cell] = set()
     for start, end in pairwise(points):
         steps = math.ceil(math.dist(start, end) * 2) or 1
         for step in range(steps + 1):
-            x, y = (a + (b - a) * step / steps for a, b in zip(start, end, strict=True))
-            near = ((int(x) + dx, int(y) + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1))
-            cells |= {cell for cell in near if math.hypot(cell[0] + 0.5 - x, cell[1] + 0.5 - y) <= radius}
+            x, y = start[0] + (end[0] - start[0]) * step / steps, start[1] + (end[1] - start[1]) * step / steps
+            for cell in product(range(int(x) - 1, int(x) + 2), range(int(y) - 1, int(y) + 2)):
+                if cell not in cells and math.hypot(cell[0] + 0.5 - x, cell[1] + 0.5 - y) <= radius:
+                    cells.add(cell)
     return cells
 
 
