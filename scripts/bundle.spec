@@ -26,7 +26,8 @@ analysis = Analysis(
     # With the sources, `store.executable.build` gives a bundle the same checksum as its wheel.
     datas=collect_data_files("clippy", include_py_files=True) + copy_metadata("clippy-buddy") + copy_metadata("genai-prices")
     + copy_metadata("agent-client-protocol")
-    + collect_data_files("apprise", include_py_files=True),
+    + collect_data_files("apprise", include_py_files=True)
+    + collect_data_files("argcomplete"),
     excludes=["PySide6.QtNetwork", "setuptools", "tkinter"],
 )
 # These start-up hooks would import Qt and more into every process, `clippy status` included. Qt's wheel needs none.
