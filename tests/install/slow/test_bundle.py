@@ -112,10 +112,14 @@ def test_its_two_processes_bring_each_other_back(home, bundle, screen):
             home.client.summon()
         return shows_a_buddy()
 
+    def takes_a_key():
+        """A buddy is no proof that the two have met, because it waves while the daemon starts."""
+        return home.run("key", "board").returncode == 0
+
     desktop = home.spawn([home.clippy])
-    until(lambda: shows_a_buddy() and home.client.is_running(), 60)
+    until(takes_a_key, 60)
     (first := daemon_of(home)).kill()
-    until(lambda: not alive(first) and home.client.is_running() and summons_one(), 60)
+    until(lambda: not alive(first) and takes_a_key(), 60)
     desktop.kill()
     until(lambda: not shows_a_buddy())
     until(summons_one, 60)
