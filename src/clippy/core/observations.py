@@ -80,7 +80,7 @@ class ObservationHandler:
             self.state.touch(session_id)
         elif guesses or now - (record.unexplained_since or 0) >= UNEXPLAINED_SECS:
             self.state.close(guesses, MORE_EXACT)
-            card, since = Notice(dialog.title, dialog.detail, verbatim=True), now - dialog.seconds
+            card, since = Notice(dialog.title, dialog.detail, verbatim=True, risks=dialog.risks), now - dialog.seconds
             entry = InboxEntry(self.state.new_id(), session_id, card, now, dialog_since=since, call=dialog.call)
             entry.inferred = True
             self.state.open(entry, now)

@@ -210,6 +210,7 @@ class SeenDialog(Frozen, frozen=True):
     detail: str  # verbatim, such as the command that it asks about
     seconds: float
     call: ToolUse | None = None
+    risks: tuple[str, ...] = ()
 
 
 class SeenNoDialog(Frozen, frozen=True):

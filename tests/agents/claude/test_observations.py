@@ -108,6 +108,18 @@ def test_a_dialog_lists_the_open_calls_that_it_can_be_about(sender):
     assert (dialog.detail, dialog.call, "one of these" in dialog.title) == ("rm y\n\nrm x", None, True)
 
 
+def test_a_dialog_about_a_write_reads_like_its_card(sender, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("old\n")
+    write_notes = call("a", "Write", file_path=str(notes), content="new\n")
+    dialog = seen_with(sender, "waiting", write_notes)[SeenDialog]
+    assert dialog.title == "Waiting in the terminal: Write notes.txt?"
+    assert dialog.detail.endswith("-old\n+new\n")
+
+    dialog = seen_with(sender, "waiting", write_notes, call("b", "Bash", command="git reset --hard"))[SeenDialog]
+    assert dialog.detail.startswith("Write notes.txt?\n") and dialog.detail.endswith("\n\ngit reset --hard")
+    assert "discards git work: all uncommitted changes are lost" in dialog.risks
+
+
 def test_replies_are_the_last_message_and_then_the_ends_of_turns(sender):
     prompt, aside = row("user", say("Go")), row("assistant", say("Looking."))
     turn = [prompt, aside, call("a", "Bash"), result("a"), row("assistant", say("One.")), row("assistant", say("Two."))]

@@ -171,7 +171,7 @@ async def check_and_tell(self):
 monitor.LaunchMonitor._check_screen = check_and_tell"""
     )
     until(looked.exists, 60, home.items)
-    assert [item.card.title for item in home.items()] == ["Waiting in the terminal"]
+    assert [item.card.title for item in home.items()] == ["Waiting in the terminal: Write made?"]
 
 
 def test_a_daemon_with_no_tmux_monitors_it_and_attach_finds_it_among_other_sessions(home, launches, install, tmux):

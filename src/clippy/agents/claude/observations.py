@@ -12,11 +12,10 @@ from pathlib import Path
 
 import psutil
 
+from clippy.agents.claude.notices import notice_about
 from clippy.agents.claude.status import Status, read_status
-from clippy.agents.claude.tools import PLAN, QUESTION, questions_of
 from clippy.agents.claude.transcript import OpenCall, Outcome, TurnEnd, recent
 from clippy.agents.jsonl_ends import newest_files
-from clippy.describe.text import as_json
 from clippy.model.events import (
     Observation,
     SeenCallProgress,
@@ -32,7 +31,6 @@ from clippy.model.events import (
 SETTLED_SECS = 0.2  # between two dialogs the status is "busy" for a moment
 HOOK_LAG_SECS = 2  # another tool's hook can block a prompt or answer a request before ours has reported it
 MAX_SUBAGENTS = 32
-MAX_DETAIL_CHARS = 10_000
 
 
 def observations(sender: SessionInfo, dialogs: int = 0) -> list[Observation]:
@@ -86,22 +84,9 @@ def _dialog(sender: SessionInfo, status: Status, pending: Sequence[OpenCall], se
     running = {each.call for each in _running(sender.pid, calls)} if sender.pid and calls else set()
     calls = [each for each in calls if each.call not in running]
     calls = [each for each in calls if each.tool not in ("Agent", "Task")] or calls  # open while its subagent works
-    title = "Waiting in the terminal, about one of these" if len(calls) > 1 else "Waiting in the terminal"
-    detail = "\n\n".join(map(_detail_of, calls)) or status.waiting_for or ""
-    if len(detail) > MAX_DETAIL_CHARS:
-        detail = f"{detail[:MAX_DETAIL_CHARS]}…"
-    return SeenDialog(title, detail, seconds, calls[0].call if len(calls) == 1 else None)
-
-
-def _detail_of(call: OpenCall) -> str:
-    if command := _command_of(call):
-        return command
-    if call.tool == QUESTION and (questions := questions_of(call.arguments)):
-        return "\n".join(question.text for question in questions)
-    if call.tool == PLAN:
-        plan = call.arguments.get("plan") if isinstance(call.arguments, dict) else None
-        return plan if isinstance(plan, str) else "A plan waits for your approval."
-    return f"{call.tool} {as_json(call.arguments)}"
+    notice = notice_about(calls, sender.folder)
+    call = calls[0].call if len(calls) == 1 else None
+    return SeenDialog(notice.title, notice.detail or status.waiting_for or "", seconds, call, notice.risks)
 
 
 def _command_of(call: OpenCall) -> str:

@@ -48,6 +48,7 @@ class _Row(msgspec.Struct, rename="camel"):
     message: _Message | None = None
     attachment: _Attachment | None = None
     content: Any = None  # of a system row
+    cwd: str = ""
     is_sidechain: bool = False
     is_api_error_message: bool = False
 
@@ -93,6 +94,7 @@ class OpenCall(NamedTuple):
     call: ToolUse
     tool: str
     arguments: Any
+    folder: str = ""  # the shell's, when the call was made
 
 
 class Recent(NamedTuple):
@@ -151,7 +153,7 @@ def _recent(path: str, _size: int) -> Recent:
                 if block.id in results:
                     ended.append((call, results.pop(block.id)))
                 else:
-                    pending.append(OpenCall(call, block.name, block.input))
+                    pending.append(OpenCall(call, block.name, block.input, row.cwd))
     return Recent(_end_of(rows[0]) if rows else None, tuple(ended), tuple(decided), tuple(pending))
 
 
