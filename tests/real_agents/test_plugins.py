@@ -11,6 +11,7 @@ import pytest
 from clippy.agents.registry import AGENTS
 from clippy.features.launch.launches import launches
 from clippy.model.answers import Allow, Always, Choose, Deny
+from clippy.model.changes import FailedCommand
 from tests.kit.agents.chat_model import INPUT_TOKENS, call
 from tests.kit.agents.copilot import Copilot, CopilotWithExtension
 from tests.kit.agents.opencode import Opencode, Opencode2
@@ -18,7 +19,7 @@ from tests.kit.agents.pi import Pi
 from tests.kit.differential.cases import Generator
 from tests.kit.differential.comparison import compare, snapshot
 from tests.kit.waiting import until
-from tests.real_agents.test_every_agent import is_clear, waiting
+from tests.real_agents.test_every_agent import is_clear, press, waiting
 
 CASES = 12
 SEED = "plugins"
@@ -236,3 +237,26 @@ def test_a_denied_command_is_not_listed_as_failed(home, agent, tmux):
     pane.submit("Make it")
     home.client.answer(waiting(home, "mkdir denied").id, Deny("Not that folder"))
     assert shown(home, "review", "I left it.").card.failed_commands == ()
+
+
+@running(Opencode, Opencode2)
+def test_a_review_lists_a_command_that_failed_but_none_that_was_denied(home, agent, tmux):
+    file = home.root / ".config/opencode/opencode.json"
+    config = json.loads(file.read_text())
+    config["permission"]["bash"] = {"*": "ask", "touch forbidden": "deny"}
+    file.write_text(json.dumps(config | {"experimental": {"continue_loop_on_deny": True}}))
+    home.start_daemon()
+    home.watch()
+    pane = agent.open(tmux)
+    # In version 2, a denial in the terminal always ends the turn, so no review follows it.
+    in_terminal = [] if isinstance(agent, Opencode2) else ["touch in-terminal"]
+    commands = ("ls missing", "touch forbidden", "touch on-card", *in_terminal)
+    agent.model.script(*map(agent.shell, commands), "That is all.")
+    pane.submit("Try them")
+    home.client.answer(waiting(home, "ls missing").id, Allow())
+    home.client.answer(waiting(home, "touch on-card").id, Deny("No"))
+    for command in in_terminal:
+        waiting(home, command)
+        pane.sees(command)
+        press(pane, agent, agent.refuse_key)
+    assert shown(home, "review", "That is all.").card.failed_commands == (FailedCommand("ls missing"),)

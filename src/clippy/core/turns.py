@@ -54,7 +54,7 @@ class Turn:
 
     def note_command(self, ended: events.ToolEnded) -> None:
         command = ended.command.strip()
-        if command in self._denied:  # opencode reports a denied command as one that failed, though it never ran
+        if command in self._denied:  # an agent may report a denied command as one that failed, though it never ran
             return
         if len(command) > COMMAND_CHARS:
             command = f"{command[:COMMAND_CHARS]}…"

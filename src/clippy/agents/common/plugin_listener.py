@@ -42,6 +42,7 @@ class Posted(msgspec.Struct, frozen=True):
     tool: str = ""
     input: dict[str, Any] = msgspec.field(default={}, name="tool_input")
     failed: bool = False
+    unfinished: bool = False  # the tool did not run to its end, as after a denial
     request_id: str = ""
     kind: str = ""
     request: dict[str, Any] = {}  # as the agent gave it
@@ -138,7 +139,10 @@ class PluginListener(ABC):
             case "ToolStart":
                 return events.ToolStarted(call, activity(self.action_of(posted.tool, posted.input)))
             case "ToolEnd":
-                return tool_ended(call, self.action_of(posted.tool, posted.input), failed=posted.failed)
+                action = self.action_of(posted.tool, posted.input)
+                if posted.unfinished and isinstance(action, Command):
+                    return events.ToolEnded(call)
+                return tool_ended(call, action, failed=posted.failed)
             case "PromptClosed":
                 return events.DialogClosed(_prompt_of(posted))
             case "TurnEnd":

@@ -20,10 +20,11 @@ function follower(folder, common) {
       Object.assign(of(id), { busy: true, reply: "", dismissed: false }).calls.set(call, { tool, tool_input: input });
       tell("ToolStart", { ...about(id), ...toolOf(id, call) });
     },
-    toolEnded(id, call, failed) {
+    /** A command that runs to its end has an exit code. One that is denied or interrupted has an error instead. */
+    toolEnded(id, call, hasError, exitCode) {
       if (!of(id).calls.has(call)) return;
       closePrompts((fields) => fields.owner === id && fields.call_id === call);
-      tell("ToolEnd", { ...about(id), ...toolOf(id, call), failed });
+      tell("ToolEnd", { ...about(id), ...toolOf(id, call), failed: hasError || !!exitCode, unfinished: hasError });
       of(id).calls.delete(call);
     },
     asked(id, request, kind, call, answer) {
@@ -77,7 +78,7 @@ function version1({ client, directory }) {
       case "message.part.updated":
         if (part.type === "text" && part.time?.end && !part.synthetic) sessions.of(part.sessionID).reply = part.text;
         if (part.type === "tool" && ["completed", "error"].includes(part.state.status)) {
-          sessions.toolEnded(part.sessionID, part.callID, part.state.status === "error" || !!part.state.metadata?.exit);
+          sessions.toolEnded(part.sessionID, part.callID, part.state.status === "error", part.state.metadata?.exit);
         }
         return;
       case "permission.asked":
@@ -144,7 +145,7 @@ function version2(context) {
         return toolNames.delete(id + data.id);
       case "session.tool.success":
       case "session.tool.failed":
-        return sessions.toolEnded(id, data.id, !!(data.error || data.metadata?.exit));
+        return sessions.toolEnded(id, data.id, !!data.error, data.metadata?.exit);
       case "permission.asked":
         return sessions.asked(id, data, "permission", data.source?.id, async ({ reply, message }) => {
           await context.permission.reply({ sessionID: id, requestID: data.id, decision: reply, message });
