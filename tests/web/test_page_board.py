@@ -56,7 +56,8 @@ def test_the_board_has_figures_a_filter_and_ended_sessions_and_keeps_still_under
     assert (rows.first.bounding_box(), "api" in rows.first.inner_text()) == (box, True)
     touch.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
     expect(rows).to_contain_text(["docs", "api"])
-    expect(page.locator("#board .waits")).to_contain_text("make docs")
+    expect(rows.first.locator(".waits")).to_contain_text("make docs")
+    expect(page.locator("#board").get_by_text("make docs")).to_have_count(1)
 
     page.get_by_label("Filter").fill("API working")
     expect(rows).to_have_count(1)
@@ -65,7 +66,8 @@ def test_the_board_has_figures_a_filter_and_ended_sessions_and_keeps_still_under
     expect(page.locator(".ended .session")).to_contain_text("old")
     expect(page.locator(".ended")).to_contain_text("clippy web --allow-start")
 
-    rows.first.tap()
+    rows.first.locator(".summary").tap()
+    expect(page.locator("#session").get_by_text("make docs")).to_have_count(1)
     page.get_by_role("button", name="Open its card").tap()
     expect(page.locator(".card .code")).to_be_visible()
     asked = []

@@ -32,6 +32,11 @@ class BoardRow(NamedTuple):
     changes: str
     cost: str
 
+    @property
+    def shows_item(self) -> bool:
+        """Whether `doing` says what its item asks or reports."""
+        return self.item is not None and _is_about(self.item, self.session)
+
     def matches(self, query: str) -> bool:
         session = self.session
         title = session.title or session.prompt
@@ -98,10 +103,14 @@ def _cost(cost: Cost) -> str:
     return text if "$" in text else f"cost {text}"
 
 
+def _is_about(item: Item, session: Session) -> bool:
+    return not session.limit_resets_at and (item.blocking or session.state is not State.WORKING)
+
+
 def _doing(session: Session, item: Item | None, now: float) -> str:
     if session.limit_resets_at:
         return limit_line(session.limit_resets_at, now)
-    if item is None or not (item.blocking or session.state is not State.WORKING):
+    if item is None or not _is_about(item, session):
         return session.prompt if session.ended else plain_activity(session)
     if isinstance(item.card, Review):
         return first_paragraph(item.card.detail[:400]) or item.card.title

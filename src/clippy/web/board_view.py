@@ -55,7 +55,7 @@ def _row_view(row: BoardRow, figures: BoardFigures, cast_edition: int) -> object
         "tone": "idle" if session.ended else session.state,
         "state": row.state,
         "age": row.age,
-        "doing": row.doing,
+        "doing": "" if row.shows_item else row.doing,  # each item has a button under the row
         "tasks": row.tasks,
         "subagents": row.subagents,
         "context": row.context,

@@ -1,4 +1,4 @@
-// The board: all that waits, every session, those that ended today, and the cost.
+// The board: every session with what it waits for, those that ended today, and the cost.
 
 import { Action, refusalNote } from "./actions.js";
 import { go } from "./address.js";
@@ -8,7 +8,7 @@ import { element, setChildren, setText, whenChanged } from "./dom.js";
 import { gone, waiting } from "./inbox.js";
 import * as labels from "./labels.js";
 import { notificationSheet } from "./notifications.js";
-import { RowSummary, board } from "./rows.js";
+import { CardButtons, RowSummary, board } from "./rows.js";
 import { usagePart } from "./usage.js";
 
 const AFTER_TOUCH_MS = 1500, AFTER_MOUSE_MS = 4000;
@@ -20,14 +20,14 @@ let isPressed = false, stillUntil = 0, drawTimer, filterCalls = 0;
 const mascot = new Buddy(), running = element("p", { class: "faint" });
 const emptyHeading = element("h2", { tabindex: "-1" }, "Nothing needs you");
 const nobody = element("div", { class: "nobody" }, mascot.canvas, element("div", {}, emptyHeading, running));
-const waitingList = element("div", { class: "group" }), goneList = element("div", { class: "group" });
+const waitingHeading = element("h2"), goneList = element("div", { class: "group" });
 const filter = element("input", { "aria-label": "Filter the sessions", placeholder: "Filter", autocomplete: "off", autocapitalize: "off", oninput: () => applyFilter(true) });
 const start = element("button", { onclick: () => go({ new: "" }) }, "New agent");
 const liveList = element("div", { class: "group" }), noMatch = element("p", { class: "faint" }, "No session matches that.");
 const endedHeading = element("summary"), endedNote = element("div"), endedList = element("div", { class: "group" });
 const ended = element("details", { class: "ended" }, endedHeading, endedNote, endedList);
 const costSheet = element("div", { class: "sheet usage" });
-root.append(goneList, nobody, waitingList, element("div", { class: "tools" }, filter, start), liveList, noMatch, ended, notificationSheet, costSheet);
+root.append(goneList, nobody, waitingHeading, element("div", { class: "tools" }, filter, start), liveList, noMatch, ended, notificationSheet, costSheet);
 
 // Nothing on the board moves while a finger is on it, or for a moment afterwards, when the next tap may be on its way.
 const keepStill = (ms) => (stillUntil = performance.now() + ms);
@@ -46,16 +46,18 @@ for (const name of ["pointerup", "touchend", "touchcancel", "blur"]) {
 
 class Row {
   #summary = new RowSummary();
+  #cards = new CardButtons();
   #resume;
   #whyNot = element("p", { class: "why-not small" });
 
   constructor(id) {
-    this.element = element("div", { class: "session" }, element("button", { class: "summary", onclick: () => go({ session: id }) }, this.#summary.parts), this.#whyNot);
+    this.element = element("div", { class: "session" }, element("button", { class: "summary", onclick: () => go({ session: id }) }, this.#summary.parts), this.#cards.element, this.#whyNot);
   }
 
-  show(row) {
+  show(row, items) {
     this.element.style.setProperty("--colour", row.colour);
     this.#summary.show(row);
+    this.#cards.show(items);
     setText(this.#whyNot, row.resume?.why_not ?? "");
     const canResume = row.resume && !row.resume.why_not && !view.refusals.start;
     if (canResume && !this.#resume) this.element.append((this.#resume = resumeButton(row)));
@@ -67,16 +69,6 @@ function resumeButton({ id, resume }) {
   if (resume.needs_prompt) return element("div", { class: "action" }, element("button", { onclick: () => go({ session: id }) }, "Resume…"));
   return new Action({ label: labels.RESUME, busy: "Starting it…", route: "resume", request: () => ({ session: id }) }).element;
 }
-
-const drawWaiting = whenChanged((items) => {
-  const buttons = items.map(({ id, colour, who, name }) => {
-    const lines = [element("b", { class: "one-line" }, name), element("small", { class: "one-line" }, who)];
-    const button = element("button", { class: "waits", onclick: () => go({ item: id }) }, lines);
-    button.style.setProperty("--colour", colour);
-    return button;
-  });
-  waitingList.replaceChildren(...(items.length ? [element("h2", {}, `${items.length} waiting for you`), ...buttons] : []));
-});
 
 const drawGone = whenChanged((lines) => {
   const clear = () => {
@@ -90,11 +82,11 @@ const drawGone = whenChanged((lines) => {
 const drawEndedNote = whenChanged((refusal) => endedNote.replaceChildren(refusal && refusalNote(refusal)));
 const drawCosts = whenChanged((parts) => costSheet.replaceChildren(...parts.map(usagePart)));
 
-function drawRows(list, ids) {
+function drawRows(list, ids, items) {
   const shown = ids.filter((id) => matching?.has(id) ?? true);
   for (const id of shown) {
     if (!rows.has(id)) rows.set(id, new Row(id));
-    rows.get(id).show(board.rows.get(id));
+    rows.get(id).show(board.rows.get(id), items.filter(({ session }) => session === id));
   }
   setChildren(list, shown.map((id) => rows.get(id).element));
   return shown.length;
@@ -107,8 +99,9 @@ function draw() {
   setText(running, live ? `${live} session${live > 1 ? "s" : ""} to keep an eye on.` : "No agent is running.");
   mascot.setSprite(view.mascot, "Clippy");
   drawGone(gone);
-  drawWaiting(items.filter(({ session }) => matching?.has(session) ?? true));
-  const liveCount = drawRows(liveList, board.order), endedCount = drawRows(endedList, board.ended);
+  waitingHeading.hidden = !items.length;
+  setText(waitingHeading, `${items.length} waiting for you`);
+  const liveCount = drawRows(liveList, board.order, items), endedCount = drawRows(endedList, board.ended, items);
   noMatch.hidden = !matching || liveCount + endedCount > 0;
   ended.hidden = !endedCount;
   setText(endedHeading, `Ended today (${endedCount})`);

@@ -48,9 +48,9 @@ export const hadKeyboard = () => lostKeyboard;
 
 /** All that waits, most urgent first. */
 export function waiting() {
-  return items.map(({ id, who }) => {
-    const view = views.get(id), session = sessionOf(view);
-    return { id, name: view.name, session: session.id, colour: session.colour, who: `${session.name} · ${who}` };
+  return items.map(({ id }) => {
+    const view = views.get(id);
+    return { id, name: view.name, isRisky: view.risks.length > 0, session: sessionOf(view).id };
   });
 }
 

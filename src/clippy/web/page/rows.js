@@ -1,5 +1,6 @@
-// The board's rows as the server last sent them, and the summary of one that the board and a session's screen both draw.
+// The board's rows as the server last sent them, and the parts of one that the board and a session's screen both draw.
 
+import { go } from "./address.js";
 import { Buddy } from "./buddy.js";
 import { element, whenChanged } from "./dom.js";
 
@@ -41,4 +42,15 @@ export class RowSummary {
     this.#buddy.setSprite(row.look, row.name);
     this.#showText(row);
   }
+}
+
+/** A button for each of a session's cards. */
+export class CardButtons {
+  element = element("div", { class: "group" });
+
+  show = whenChanged((items) => {
+    const button = ({ id, name, isRisky }) =>
+      element("button", { class: "waits", onclick: () => go({ item: id }) }, element("b", {}, isRisky ? `⚠ ${name}` : name), element("small", {}, "Open its card"));
+    this.element.replaceChildren(...items.map(button));
+  });
 }

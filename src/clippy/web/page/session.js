@@ -10,7 +10,7 @@ import { element, setChildren, setText, whenChanged } from "./dom.js";
 import { keepText } from "./drafts.js";
 import { waiting } from "./inbox.js";
 import * as labels from "./labels.js";
-import { RowSummary, board } from "./rows.js";
+import { CardButtons, RowSummary, board } from "./rows.js";
 import { Timeline } from "./timeline.js";
 import { bar } from "./usage.js";
 
@@ -29,7 +29,7 @@ class SessionScreen {
   #name = element("b", { class: "one-line" });
   #head = element("div", { class: "summary" }, this.#summary.parts);
   #missing = element("p", { class: "sheet faint", role: "status" });
-  #cards = element("div", { class: "group" });
+  #cards = new CardButtons();
   #context = element("div", { class: "gauge" });
   #prompt = element("p", { class: "small" });
   #whyNot = element("div");
@@ -63,12 +63,12 @@ class SessionScreen {
     root.style.setProperty("--colour", row.colour);
     this.#summary.show(row);
     setText(this.#name, `${row.name} · ${row.state}`);
-    this.#showCards(waiting().filter((item) => item.session === this.id));
+    this.#cards.show(waiting().filter((item) => item.session === this.id));
     for (const tab of this.#tabs.children) tab.setAttribute("aria-pressed", (tab.dataset.view ?? "") === name);
     const isNew = this.#openPane(name, place, view.refusals.read);
     const composer = composers.get(this.id)?.element;
     const overview = () => [this.#overview(session), composer, this.pane.element].flat();
-    const parts = [this.bar, this.#head, this.#cards, ...this.#resumeParts(row, view.refusals.start)];
+    const parts = [this.bar, this.#head, this.#cards.element, ...this.#resumeParts(row, view.refusals.start)];
     if (row.is_agent) parts.push(this.#tabs, ...(name ? [this.pane.element, composer] : overview()));
     setChildren(root, parts.filter(Boolean));
     if (isNew && isLive()) this.pane.refresh?.();
@@ -111,11 +111,6 @@ class SessionScreen {
   #showContext = whenChanged((context) => {
     const label = context.share === null ? `Context: ${context.label}` : context.label;
     this.#context.replaceChildren(bar({ ...context, label: context.caption, caption: context.label }) ?? "", element("small", {}, label));
-  });
-
-  #showCards = whenChanged((items) => {
-    const button = ({ id, name }) => element("button", { class: "waits", onclick: () => go({ item: id }) }, element("b", { class: "one-line" }, name), element("small", {}, "Open its card"));
-    this.#cards.replaceChildren(...items.map(button));
   });
 }
 
