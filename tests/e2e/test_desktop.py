@@ -1,5 +1,6 @@
 """The desktop on a real X server, with real input."""
 
+import json
 import signal
 from contextlib import closing
 
@@ -45,6 +46,19 @@ def test_the_buddy_waves_at_the_bottom_right_at_every_start_and_a_second_start_s
     desktop.wait(lambda state: not state["buddies"])
     assert "already running" in home.ok()
     desktop.buddy(pose="wave")
+
+
+def test_outdated_hooks_get_an_offer_to_repair_and_no_greeting(home, screen):
+    home.ok("hooks", "install")
+    settings = json.loads(home.settings_json.read_text())
+    settings["hooks"]["PermissionRequest"][0]["hooks"][0]["timeout"] = 7
+    home.settings_json.write_text(json.dumps(settings))
+    screen.start_clippy()
+    screen.find("Repair my hooks in Claude Code?")
+    assert "Hi, I'm Clippy!" not in screen.state["widgets"]
+    screen.click("Repair hooks")
+    screen.find("Allow")  # the test card
+    assert home.client.setup_offers() == []
 
 
 def test_a_first_start_offers_the_install_and_edits_only_when_asked(home, screen):

@@ -90,6 +90,19 @@ def test_text_meant_for_a_closed_card_does_not_answer_the_next(home, pane):
     assert [item.card.detail for item in home.items()] == ["second", "bad ide"]
 
 
+def test_an_outdated_plugin_gets_an_offer_to_repair_and_no_greeting(home, tmux):
+    home.ok("hooks", "install", "--agent", "opencode")
+    (plugin,) = home.root.glob(".config/opencode/plugin*/*.js")
+    current = plugin.read_text()
+    plugin.write_text(f"{current}// from an earlier release\n")
+    pane = tmux.open([CLIPPY], home.env, home.root)
+    pane.sees("Repair the hooks? [y/N]")
+    assert "Repair my hooks in opencode?" in pane.screen()
+    assert "Hi, I'm Clippy!" not in pane.screen() and "npm" not in pane.screen()
+    pane.press("y", "Enter")
+    until(lambda: plugin.read_text() == current)
+
+
 def test_a_first_start_without_a_display_offers_the_install_then_opens_the_inbox(home, tmux):
     pane = tmux.open([CLIPPY], home.env, home.root)
     pane.sees("Install the hooks? [y/N]")

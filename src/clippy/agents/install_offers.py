@@ -94,4 +94,5 @@ def _offer(agent: AgentSpec, paths: Paths) -> SetupOffer | None:
         label=agent.label,
         found=is_here(agent, paths),
         remarks=tuple(remarks),
+        is_repair=bool(status.installed),
     )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from threading import Thread
 
 from clippy.client.calls import Client
-from clippy.describe.setup import HELLO, connecting_line, found_line, name_of, remarks, without_backticks
+from clippy.describe.setup import connecting_line, heading, in_groups, name_of, remarks, verb, without_backticks
 from clippy.model import ClippyError
 from clippy.model.setup import SetupOffer
 from clippy.tui.output import confirm, is_interactive, print_diff
@@ -21,14 +21,8 @@ def offer_setup(client: Client) -> list[str]:
     left = [without_backticks(f"{offer.title}: {offer.explanation}") for offer in offers if not offer.diff]
     for line in left:
         print(line, flush=True)
-    if not (offers := [offer for offer in offers if offer.diff]):
-        return left
-    print(f"{HELLO} {found_line(offers)}", connecting_line(offers, UNDO), *remarks(offers), sep="\n", flush=True)
-    if not is_interactive():
-        print("To see the change, run: clippy hooks install --dry-run. Leave out --dry-run to make it.", flush=True)
-        return left
     connected = []
-    for offer in _chosen(offers):
+    for offer in (offer for group in in_groups(offers) for offer in _chosen(group)):
         try:
             verdict, *steps = map(without_backticks, client.accept(offer))
         except ClippyError as error:
@@ -43,10 +37,14 @@ def offer_setup(client: Client) -> list[str]:
 
 
 def _chosen(offers: Sequence[SetupOffer]) -> list[SetupOffer]:
+    print(" ".join(heading(offers)), connecting_line(offers, UNDO), *remarks(offers), sep="\n", flush=True)
+    if not is_interactive():
+        print("To see the change, run: clippy hooks install --dry-run. Leave out --dry-run to make it.", flush=True)
+        return []
     print("Type d to see the change first" + (", or c to choose among them." if len(offers) > 1 else "."))
     while True:
         try:
-            answer = input("Install the hooks? [y/N] ").strip().lower()
+            answer = input(f"{verb(offers)} the hooks? [y/N] ").strip().lower()
         except EOFError:
             return []
         if answer == "c" and len(offers) > 1:

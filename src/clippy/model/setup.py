@@ -14,6 +14,7 @@ class SetupOffer(Frozen, frozen=True):
     label: str = ""  # the agent's name as the user knows it
     found: bool = True  # False for the default agent, on a machine that has none
     remarks: tuple[str, ...] = ()  # the sentences of `explanation` that a first install would not have
+    is_repair: bool = False  # the hooks are installed, but some are missing or out of date
 
 
 class InstallStatus(Frozen, frozen=True):

@@ -27,6 +27,8 @@ class OpencodeInstaller(PluginInstaller):
     }
 
     def install_notes(self) -> tuple[str, ...]:
+        if self.status().installed:  # a repair changes nothing about how it starts
+            return super().install_notes()
         return *super().install_notes(), f"{SLOW_START}. {SLOW_START_CURE}"
 
     def switched_off(self) -> list[Finding]:

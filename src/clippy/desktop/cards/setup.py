@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QDesktopServices
 
 from clippy.client.calls import Client
-from clippy.describe.setup import HELLO, connecting_line, found_line, name_of, remarks, without_backticks
+from clippy.describe.setup import connecting_line, heading, in_groups, name_of, remarks, verb, without_backticks
 from clippy.describe.text import one_line
 from clippy.desktop.cards.balloon_content import BalloonContent
 from clippy.desktop.cards.body import document_body
@@ -35,12 +35,12 @@ class SetupResult(Frozen, frozen=True):
     testable: str = ""  # the agent that a test card comes from, before this is shown
 
 
-class Greeting(Frozen, frozen=True):
+class OfferGroup(Frozen, frozen=True):
     offers: tuple[SetupOffer, ...]
     shows_diff: bool = False
 
 
-Step = Greeting | SetupOffer | SetupResult | MissingPermission | Addon
+Step = OfferGroup | SetupOffer | SetupResult | MissingPermission | Addon
 
 
 class SetupFlow(QObject):
@@ -55,8 +55,7 @@ class SetupFlow(QObject):
     def begin(self, addon: Addon | None = None) -> None:
         def find_steps() -> list[Step]:
             offers = [offer for offer in client.setup_offers() if not offer.in_inbox]
-            possible = tuple(offer for offer in offers if offer.diff)
-            steps: list[Step] = [Greeting(possible)] if possible else []
+            steps: list[Step] = [OfferGroup(group) for group in in_groups(offers)]
             steps += [offer for offer in offers if not offer.diff]
             with suppress(ClippyError):  # Settings says why an add-on cannot be installed
                 if addon and client.snapshot().settings.offer_desktop_addon and not addon.is_installed(client):
@@ -93,10 +92,10 @@ class SetupFlow(QObject):
         step = self.steps[0]
         choices: dict[str, Callable[[], object]] = {"Got it": self._next_step}
         match step:
-            case Greeting():
-                choices = self._fill_greeting(content, step)
+            case OfferGroup():
+                choices = self._fill_offers(content, step)
             case SetupOffer() if step.diff:
-                choices = self._fill_greeting(content, Greeting((step,)))
+                choices = self._fill_offers(content, OfferGroup((step,)))
             case SetupOffer():
                 content.add_title(step.title, without_backticks(one_line(step.explanation, 2000)))
             case SetupResult():
@@ -126,29 +125,29 @@ class SetupFlow(QObject):
         content.column.addLayout(row(*map(content.button, choices, kinds, choices.values())))
         return content
 
-    def _fill_greeting(self, content: BalloonContent, greeting: Greeting) -> dict[str, Callable[[], object]]:
+    def _fill_offers(self, content: BalloonContent, group: OfferGroup) -> dict[str, Callable[[], object]]:
         """Returns the buttons."""
-        offers, theme = greeting.offers, content.theme
-        content.add_title(HELLO, found_line(offers))
-        for offer in offers if len(offers) > 1 and not greeting.shows_diff else ():
+        offers, theme = group.offers, content.theme
+        content.add_title(*heading(offers))
+        for offer in offers if len(offers) > 1 and not group.shows_diff else ():
             box = content.button(name_of(offer), Kind.CHECK, partial(self._toggle, offer.agent))
             box.setChecked(offer.agent not in self._left_out)
             content.column.addWidget(box)
         content.column.addWidget(Text(connecting_line(offers, UNDO), font(), theme.ink))
         for remark in remarks(offers):
             content.column.addWidget(Text(one_line(remark, 600), font(12, bold=True), theme.warning))
-        if greeting.shows_diff:
+        if group.shows_diff:
             changes = [_diff_of(offer) for offer in self._ticked(offers) or offers]
             content.add_body(document_body(paged_code(changes, theme), "What would change", theme))
         content.column.addWidget(content.problem)
         replaces = any(offer.replaces_original for offer in offers)
-        toggle_diff = partial(self._next_step, replace(greeting, shows_diff=not greeting.shows_diff))
+        toggle_diff = partial(self._next_step, replace(group, shows_diff=not group.shows_diff))
         return {
-            "Replace them" if replaces and len(offers) == 1 else "Install hooks": partial(
+            "Replace them" if replaces and len(offers) == 1 else f"{verb(offers)} hooks": partial(
                 self._install, content, offers
             ),
             "Not now": self._next_step,
-            "Hide the change" if greeting.shows_diff else "Show the change": toggle_diff,
+            "Hide the change" if group.shows_diff else "Show the change": toggle_diff,
         }
 
     def _toggle(self, agent: str) -> None:
