@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -116,3 +117,18 @@ def codex(home, request):
     home.ok("hooks", "install", "--agent", "codex")
     yield codex
     codex.close()
+
+
+@pytest.fixture
+def hang():
+    """A step of a script in which the model does not answer."""
+    over = threading.Event()
+
+    def step(_):
+        step.began.set()
+        over.wait(120)
+        return 500
+
+    step.began = threading.Event()
+    yield step
+    over.set()

@@ -1,7 +1,6 @@
 """`clippy stop` and Retry, with the real agents."""
 
 import json
-import threading
 import time
 
 import pytest
@@ -15,21 +14,6 @@ from tests.kit import codex as codex_model
 from tests.kit.drives import Driven
 from tests.kit.home import CLIPPY
 from tests.kit.waiting import until
-
-
-@pytest.fixture
-def hang():
-    """A step of a script in which the model does not answer."""
-    over = threading.Event()
-
-    def step(_):
-        step.began.set()
-        over.wait(120)
-        return 500
-
-    step.began = threading.Event()
-    yield step
-    over.set()
 
 
 def refuse_with(agent, error):

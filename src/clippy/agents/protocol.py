@@ -84,6 +84,7 @@ class MessageChannels:
     why_none: str = "this agent takes no messages from Clippy"
     interrupt: Callable[[], Awaitable[None]] | None = None  # stops the turn without a key; it runs on the event loop
     stop_key: StopRules | None = None
+    why_no_queue: str = ""  # set if the agent has a queue that cannot be used now
 
 
 class HookListener(Protocol):

@@ -267,3 +267,20 @@ def test_shift_enter_makes_a_new_line_in_claude_code(home, daemon, box, launches
     terminal.press("-l", "two")
     until(lambda: re.search(r"❯.one\s*\n\s+two", terminal.screen()), 30, terminal.screen)
     assert not claude.requests
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("has_tmux", [True, False])
+def test_codex_takes_a_prompt_after_escape(home, daemon, box, launches, install, hang, has_tmux):
+    if not has_tmux:
+        box.hide_tmux()
+    codex = install("codex", box)
+    home.watch()
+    pane = launches.new("codex", box.home.project, "--ssh", "box", "--prompt", codex.script(hang))
+    launches.titled("trust Clippy's hooks")
+    trust_hooks(pane)
+    assert hang.began.wait(60)
+    pane.press("Escape")
+    session = launches.session(host="box", state="idle")
+    assert "Delivered by a paste" in home.ok("send", session.id, codex.script(codex_kit.say("Going on.")))
+    until(lambda: any(item.card.detail == "Going on." for item in home.items()))

@@ -137,6 +137,34 @@ def test_codex_started_by_hand(home, daemon, box, launches, install, tmux):
 
 
 @pytest.mark.long
+@pytest.mark.parametrize("in_tmux", [True, False])
+def test_a_prompt_to_codex_after_escape_is_pasted_or_refused(home, daemon, box, install, tmux, hang, in_tmux):
+    codex = install("codex", box)
+    home.watch()
+    home.ok("connect", "box")
+    if in_tmux:
+        codex.env |= {"TMUX": f"{tmux.command[3]},1,0", "TMUX_PANE": "%0"}  # the kit clears what tmux sets
+    pane = tmux.open([codex_kit.BINARY, "--no-daemon"], codex.env, box.home.project)
+    pane.sees("Hooks need review", 60)
+    trust_hooks(pane)
+    until(lambda: "Hooks need review" not in pane.screen() and "›" in pane.screen())
+    pane.submit(codex.script(hang))
+    assert hang.began.wait(60)
+    pane.press("Escape")
+    until(lambda: home.session().state == "idle", 30, pane.screen)
+
+    prompt = codex.script(codex_kit.say("Going on."))
+    sent = home.run("send", "my-app", prompt)
+    if in_tmux:
+        assert "Delivered by a paste into its pane on box" in sent.stdout, sent.stderr
+    else:
+        assert "Not sent: Codex has paused its queue after an interrupt, and it does not run in tmux" in sent.stderr
+        pane.submit(prompt)
+    until(lambda: any(item.card.detail == "Going on." for item in home.items()))
+    assert "own queue" in home.ok("send", "my-app", codex.script(codex_kit.say("Heard you.")))
+
+
+@pytest.mark.long
 def test_disconnect_undoes_connect_to_the_byte(home, daemon, box):
     has_agents(box)
     (real := box.home.root / "dotfiles.json").write_bytes(UNTIDY)

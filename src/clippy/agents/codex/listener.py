@@ -23,7 +23,7 @@ from clippy.agents.codex.interrupt import interrupt_in_server, why_not_escape
 from clippy.agents.codex.payload import ASYNC_QUESTION, PERMISSIONS, QUESTION, Payload
 from clippy.agents.codex.process import ProcessKind, codex_behind, open_rollouts, process_kind_of
 from clippy.agents.codex.questions import async_card, async_message
-from clippy.agents.codex.queue import queue_arguments, queue_message, start_queue
+from clippy.agents.codex.queue import PAUSED, queue_arguments, queue_message, start_queue
 from clippy.agents.codex.requests import hook_prompt
 from clippy.agents.codex.servers import Servers
 from clippy.agents.codex.sessions import Allowed, Session
@@ -177,18 +177,27 @@ class CodexListener:
 
     def ways(self, sender: SessionInfo) -> MessageChannels:
         queue = partial(self._queue, sender.transcript, sender.session_id)
+        if self.remote and sender.attended and self._was_interrupted_on_host(sender):
+            return MessageChannels(why_no_queue=PAUSED)
         if self.remote or not sender.attended:
             return MessageChannels(queue)
         if sender.pid and rollout.was_interrupted(sender.transcript):  # nothing outside can start its paused queue
             from clippy.agents.codex.launcher import CodexLauncher  # that module imports this one
 
             keyboard = dataclasses.replace(CodexLauncher.keyboard, agent=NAME)
-            return MessageChannels(keyboard=keyboard, stop_key=StopRules(why_not_escape))
+            return MessageChannels(keyboard=keyboard, stop_key=StopRules(why_not_escape), why_no_queue=PAUSED)
         if sender.pid:
             return MessageChannels(queue, stop_key=StopRules(why_not_escape))
         socket = CodexHome.find(self.paths, sender.transcript).server_socket
         interrupt = partial(interrupt_in_server, socket, sender.session_id, sender.transcript)
         return MessageChannels(queue, interrupt=interrupt if socket.exists() else None)
+
+    def _was_interrupted_on_host(self, sender: SessionInfo) -> bool:
+        """The copy of the rollout lags behind the hooks, so it counts only until a hook has told."""
+        session = self._sessions.get(sender.session_id)
+        if session and session.was_interrupted is not None:
+            return session.was_interrupted
+        return rollout.was_interrupted(sender.transcript)
 
     def _queue(self, transcript: str, session_id: str, message: str) -> None:
         if self.remote:

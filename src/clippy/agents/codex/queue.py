@@ -10,6 +10,7 @@ from clippy.agents.codex.server import connect
 from clippy.describe.text import one_line
 from clippy.model import ClippyError
 
+PAUSED = "Codex has paused its queue after an interrupt"
 log = logging.getLogger("clippy")
 
 

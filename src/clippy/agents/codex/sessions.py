@@ -32,6 +32,7 @@ class Session:
     is_mid_turn: bool = False
     is_fork: bool = False
     stopped_turn: str = ""
+    was_interrupted: bool | None = None  # its latest turn; None if no hook has told since Clippy started
     allowed: Allowed | None = None
     calls: tuple[Payload, ...] = ()  # unfinished, and able to open a prompt
     dialog_check: DialogCheck = field(default_factory=DialogCheck)
@@ -42,6 +43,8 @@ class Session:
         return tuple(call for call in self.calls if self.is_mid_turn or call.agent_id or not call.transcript_path)
 
     def follow(self, event: str, payload: Payload) -> None:
+        if event in ("UserPromptSubmit", "Stop", "Interrupt") and not payload.agent_id:
+            self.was_interrupted = event == "Interrupt"
         own = [call for call in self.calls if call.agent_id == payload.agent_id]
         match event:
             case "PreToolUse":  # a `request_permissions` that fails has no PostToolUse

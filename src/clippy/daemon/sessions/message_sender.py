@@ -213,10 +213,15 @@ class MessageSender:
 
         def send() -> channels.Sent:
             ways = listener.ways(sender)
-            # A remote queue that fails may have taken the text all the same, so no paste follows it.
-            if ways.queue or not remote_pane:
-                return channels.send(text, ways, terminal)
-            remote_pane.send(text, terminal.is_at_rest)
+            try:
+                # A remote queue that fails may have taken the text all the same, so no paste follows it.
+                if ways.queue or not remote_pane:
+                    return channels.send(text, ways, terminal)
+                remote_pane.send(text, terminal.is_at_rest)
+            except channels.NoChannel as why:
+                if ways.why_no_queue:
+                    raise channels.NoChannel(f"{ways.why_no_queue}, and {why}") from why
+                raise
             return channels.Sent(f"by a paste into its pane on {sender.host}")
 
         try:

@@ -130,11 +130,10 @@ class LaunchMonitor:
     def ways(self, sender: SessionInfo) -> MessageChannels:
         if self.remote and self._connection.phase is not ConnectionPhase.UP:
             return MessageChannels(why_none=f"{self.spec.host} is not connected")
-        queue = self.remote.ways(sender).queue if self.remote and sender.session_id != self.launch.id else None
+        own = self.remote.ways(sender) if self.remote and sender.session_id != self.launch.id else MessageChannels()
         in_terminal = sender.session_id == self._latest_session and not self._connection.tmux
-        return MessageChannels(
-            queue, self.launcher.keyboard if in_terminal else None, why_none="its terminal has moved on"
-        )
+        keyboard = self.launcher.keyboard if in_terminal else None
+        return MessageChannels(own.queue, keyboard, why_none="its terminal has moved on", why_no_queue=own.why_no_queue)
 
     def remote_pane(self, sender: SessionInfo) -> RemotePane | None:
         """The agent's own pane on the host. The pane here only shows it, and may lag behind."""

@@ -1,6 +1,7 @@
 """The daemon's service for linked hosts and containers. Most of its code loads with the first of them."""
 
 import asyncio
+import dataclasses
 import re
 from typing import TYPE_CHECKING
 
@@ -72,7 +73,7 @@ class LinkService:
         listener = self.listener_of(sender)
         if (why := self.why_unreachable(sender)) or not listener:
             return MessageChannels(why_none=why)
-        return MessageChannels(listener.ways(sender).queue, why_none=f"it does not run in tmux on {sender.host}")
+        return dataclasses.replace(listener.ways(sender), why_none=f"it does not run in tmux on {sender.host}")
 
     def why_unreachable(self, sender: SessionInfo) -> str:
         monitor = self._monitor_of(sender)

@@ -153,7 +153,10 @@ class RemoteListener:
 
         Any other channel would use a remote path or pid on this machine.
         """
-        return MessageChannels(queue=self._inner.ways(replace(sender, session_id=own_id(sender), pid=None)).queue)
+        known = self._senders.get(own_id(sender))
+        transcript = known.transcript if known else ""
+        ways = self._inner.ways(replace(sender, session_id=own_id(sender), pid=None, transcript=transcript))
+        return MessageChannels(ways.queue, why_no_queue=ways.why_no_queue)
 
     def end_sessions(self, *, but: str = "", cleared: bool = False) -> None:
         for other in self._senders.keys() - {but}:
