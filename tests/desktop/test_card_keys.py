@@ -195,7 +195,7 @@ def test_the_next_buddy_comes_to_the_card_until_the_queue_has_been_empty_for_a_w
 
     def places(speaker):
         spot.set_speaker(speaker)
-        return spot.apply(HOMES, {})
+        return spot.apply(HOMES)
 
     swapped = {"a": HOMES["b"], "b": HOMES["a"]}
     assert [places(key) for key in ("a", "b", None, "b", None)] == [HOMES, swapped, HOMES, swapped, HOMES]
@@ -203,39 +203,13 @@ def test_the_next_buddy_comes_to_the_card_until_the_queue_has_been_empty_for_a_w
     assert places("b") == HOMES
 
 
-LEFT_TERMINAL, RIGHT_TERMINAL = QRect(0, 0, 300, 400), QRect(500, 500, 300, 300)
-
-
-@pytest.mark.parametrize(
-    ("terminals", "place_of"),
-    [
-        ({"a": RIGHT_TERMINAL, "b": LEFT_TERMINAL}, "b"),
-        ({"a": RIGHT_TERMINAL}, "b"),
-        ({"a": RIGHT_TERMINAL, "b": RIGHT_TERMINAL}, "a"),  # two panes of one window
-        ({"b": LEFT_TERMINAL}, "a"),
-    ],
-)
-def test_no_buddy_is_moved_onto_the_terminal_of_another_session(qapp, terminals, place_of):
-    spot = CardSpot()
-    spot.set_speaker("a")
-    spot.apply(HOMES, terminals)
-    spot.set_speaker("b")
-    places = spot.apply(HOMES, terminals)
-    assert places["b"] == HOMES[place_of]
-    assert not places["a"].intersects(LEFT_TERMINAL) or terminals.get("a") == terminals["b"]
-    assert not places["a"].intersects(places["b"])
-
-    without_a = {key: window for key, window in terminals.items() if key != "a"}
-    assert spot.apply({"b": HOMES["b"]}, without_a) == {"b": HOMES[place_of]}
-
-
 def test_a_card_moves_off_a_window_in_use_or_waits(qapp):
     spot = CardSpot()
     spot.set_speaker("a")
     spot.window_in_use = QRect(0, 450, 800, 350)
-    assert (spot.apply(HOMES, {})["a"].top() < 100, spot.has_room) == (True, True)
+    assert (spot.apply(HOMES)["a"].top() < 100, spot.has_room) == (True, True)
     spot.window_in_use = QRect(0, 0, 800, 800)
-    spot.apply(HOMES, {})
+    spot.apply(HOMES)
     assert not spot.has_room
 
 

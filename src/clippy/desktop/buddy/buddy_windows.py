@@ -101,18 +101,17 @@ class BuddyWindows(QObject):
         """Positions each buddy: where the user dropped it, else on its terminal's window, else in the corner."""
         homes = {key: spot for key, buddy in self.buddies.items() if (spot := self._dropped(buddy))}
         self._perches = {key: perch for key, perch in perches.items() if key not in homes}
-        terminals: dict[str, QRect] = {}
         for key, buddy in self.buddies.items():
             perch = self._perches.get(key)
             if perch and (spot := layout.on_window(perch.window, buddy.box.size(), list(homes.values()))):
-                homes[key], terminals[key] = spot, perch.window
+                homes[key] = spot
         self._slots = {key: slot for key, slot in self._slots.items() if key in self.buddies and key not in homes}
         row_height = max((buddy.box.height() for buddy in self.buddies.values()), default=0)
         for key, buddy in self.buddies.items():
             if key not in homes:
                 self._slots.setdefault(key, next(slot for slot in count() if slot not in self._slots.values()))
                 homes[key] = layout.corner(self._slots[key], buddy.box.size(), row_height)
-        self.homes = self.card_spot.apply(homes, terminals)
+        self.homes = self.card_spot.apply(homes)
         self._move_all()
 
     def _dropped(self, buddy: Buddy) -> QRect | None:

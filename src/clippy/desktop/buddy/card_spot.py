@@ -1,15 +1,11 @@
-"""Where the buddy stands whose card is open. Cards hold still, so the buddies come to the card.
-
-A buddy on a terminal says that this terminal asks, so no buddy is moved onto the terminal of another session.
-"""
+"""Where the buddy stands whose card is open. Cards hold still, so the buddies come to the card."""
 
 import math
 import time
-from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QPoint, QRect
 
-from clippy.desktop.buddy.layout import MARGIN, capacity, corner
+from clippy.desktop.buddy.layout import MARGIN
 from clippy.desktop.buddy.window import below_name_label
 from clippy.desktop.cards.balloon import SAME_PLACE_SECS
 from clippy.desktop.cards.placement import ROOM, anchor_for, box_at
@@ -24,7 +20,6 @@ class CardSpot:
         self._last: QRect | None = None  # where the last card's buddy stood
         self._last_ended_at = -math.inf
         self._held: QRect | None = None
-        self._terminal: QRect | None = None  # the window that the last card's buddy sat on
 
     def set_speaker(self, key: str | None) -> None:
         """`key` is the buddy whose request is shown, or None."""
@@ -42,33 +37,24 @@ class CardSpot:
         """The user has clicked, dragged or sent a buddy, so the card goes to where that buddy is."""
         self._held = self._last = None
 
-    def apply(self, homes: dict[str, QRect], terminals: Mapping[str, QRect]) -> dict[str, QRect]:
-        """Returns the buddies' places. `terminals` has the window of each buddy whose home is on one."""
+    def apply(self, homes: dict[str, QRect]) -> dict[str, QRect]:
+        """Returns the buddies' places. Whoever stands on the spot takes the speaker's own place meanwhile."""
         self.has_room = True
         if self.speaker not in homes:
             return homes
         assert self.speaker is not None
-        own, terminal = homes[self.speaker], terminals.get(self.speaker)
-        if self._terminal is not None and self._terminal != terminal:
-            self._held = None
-        if self._held is None:
-            self._terminal = terminal
+        own = homes[self.speaker]
         spot = _standing_at(self._held, own) if self._held else own
         if self._covers_window(spot):
             free = next((each for each in _corners(own) if not self._covers_window(each)), None)
             self.has_room = free is not None
             if free:
                 spot = self._held = free
-                self._terminal = None
         self._last = spot
         if spot == own:
             return homes
-        places = homes | {self.speaker: spot}
-        for key, home in homes.items():
-            if key != self.speaker and home.intersects(spot):
-                may_swap = terminal is None or terminal == terminals.get(key)
-                places[key] = _standing_at(own, home) if may_swap else _free_corner_slot(home, list(places.values()))
-        return places
+        swapped = {key: _standing_at(own, home) for key, home in homes.items() if home.intersects(spot)}
+        return homes | swapped | {self.speaker: spot}
 
     def _covers_window(self, spot: QRect) -> bool:
         card = box_at(anchor_for(below_name_label(spot), 0, screen_around(spot.center())), ROOM)
@@ -78,11 +64,6 @@ class CardSpot:
 def _standing_at(spot: QRect, buddy: QRect) -> QRect:
     moved = buddy.translated(spot.center().x() - buddy.center().x(), spot.bottom() - buddy.bottom())
     return inside(moved, screen_around(spot.center()))
-
-
-def _free_corner_slot(buddy: QRect, taken: Sequence[QRect]) -> QRect:
-    slots = (corner(slot, buddy.size(), buddy.height()) for slot in range(capacity(buddy.size())))
-    return next((slot for slot in slots if not any(map(slot.intersects, taken))), buddy)
 
 
 def _corners(buddy: QRect) -> list[QRect]:
