@@ -32,6 +32,7 @@ HOLDS_AT_256 = 152
 TURN: tuple[Step, ...] = ("prompt", *["tool"] * 8, "stop")
 SHARED_HOLDS = ("claude", "opencode", "copilot")  # only these stay open for as long as the load lasts
 ROUNDS_PER_VISIT, ROUNDS_PER_LOOK, ROUNDS_PER_WINDOWS = 2, 10, 20
+ROUNDS_PER_REPORT = 50
 MAX_GROWTH_MIB, MAX_SLOWDOWN = 4, 1.2
 Sizes = tuple[float, int, int]
 
@@ -125,6 +126,9 @@ def crowd(events: int, chance: random.Random) -> None:
         rounds, samples = events // SESSIONS, {name: list[Sizes]() for name in load.processes}
         for number in range(rounds):
             load.play_round(number)
+            if (number + 1) % ROUNDS_PER_REPORT == 0:
+                sizes = (f"{name} {_sizes(process)[0]:.1f}" for name, process in load.processes.items())
+                print(f"       After {(number + 1) * SESSIONS:,} events, in MiB: {', '.join(sizes)}", flush=True)
             if number >= rounds // 2 and number % max(1, rounds // 100) == 0:  # caches fill in the first half
                 for name, process in load.processes.items():
                     samples[name].append(_sizes(process))
