@@ -114,7 +114,7 @@ def _mib_in(folder: Path) -> float:
 def _check_stored(load: Load) -> None:
     home, visits = load.home, load.visitors.visits
     ended, baselines = len(home.client.call(ENDED, None)), len(list(home.paths.baselines.iterdir()))
-    bounded = ended == min(visits, MAX_ENDED) and baselines <= ended + len(payloads.FILES)
+    bounded = ended == MAX_ENDED and baselines <= ended + len(payloads.FILES)
     figures = f"{ended} listed and {baselines} baselines ({_mib_in(home.paths.baselines):.0f} MiB), after {visits:,}"
     check("Ended sessions and their baselines are bounded", bounded, figures)
     log = "".join(file.read_text() for file in home.paths.logs.glob("daemon.log*"))
@@ -135,6 +135,8 @@ def crowd(events: int, chance: random.Random) -> None:
         until(lambda: texts_shown(load.crowd.watched) == texts_shown(home.client.snapshot()), PATIENCE_SECS)
         for text in chance.sample(list(load.crowd.holds), HOLDS):
             load.answer(text)
+        while load.visitors.visits <= MAX_ENDED:  # so that a short load passes that limit too
+            load.visitors.visit()
 
         visitors, lost = load.visitors, f"{load.lost} of {rounds * SESSIONS:,}"
         astray, answers = load.misdirected + visitors.misdirected, load.answers + visitors.answers
