@@ -143,8 +143,9 @@ def crowd(events: int, chance: random.Random) -> None:
         check(f"No event lost, at {SESSIONS} sessions and {HOLDS} holds", not load.lost, lost)
         check("Every answer at its own request", not astray, f"{astray} astray of {answers:,}")
         check("No draft lost", not visitors.lost_drafts, f"{visitors.lost_drafts} of {visitors.drafts:,}")
-        figures = f"{load.wrong_looks} wrong of {load.looks}; {load.phone.events[b'view']:,} views went to the phone"
+        figures = f"{load.wrong_looks} wrong of {load.looks}"
         check("The board, conversation and changes are current", not load.wrong_looks, figures)
+        print(f"       The phone got {load.phone.events[b'view']:,} views, in {load.phone.streams} streams.")
         print(f"       The desktop opened and closed its board and its reader {load.windows} times.")
         for name in load.processes:
             _check_flat(name, samples[name])

@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from contextlib import closing, suppress
+from http.client import HTTPException
 
 from clippy.client.board import board_figures
 from clippy.client.conversation import ConversationStream
@@ -25,12 +26,18 @@ class Phone:
         crowd.home.phone.change_web({"on": True, "port": 0})
         self.caller, self.events, self._closed = Caller.paired(crowd.home), Counter[bytes](), threading.Event()
         permit(crowd.home, can_read=True)
+        self.streams = 0
+        self._open_stream()
+        threading.Thread(target=self._renew, daemon=True).start()
+
+    def _open_stream(self) -> None:
+        self.streams += 1
         self.caller.follow()
-        for work in (self._read, self._renew):
-            threading.Thread(target=work, daemon=True).start()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
 
     def _read(self) -> None:
-        with suppress(OSError):
+        with suppress(OSError, HTTPException):
             for line in self.caller.events:
                 if line.startswith(b"event: "):
                     self.events[line.split()[1]] += 1
@@ -41,6 +48,8 @@ class Phone:
                 self.caller.call("here", self.caller.stream)
 
     def look_at(self, session: str) -> bool:
+        if not self._reader.is_alive():  # its lease ran out, and the real page opens another too
+            self._open_stream()
         calls = {
             "figures": self.caller.stream,
             "conversation/follow": {"stream": self.caller.stream, "session": session},
