@@ -14,7 +14,7 @@ from clippy.model.events import Hold
 from clippy.model.places import Presence
 from clippy.model.settings import PushSettings
 from clippy.routes.drive import OPEN_WINDOW
-from tests.kit.home import decision_of
+from tests.kit.home import decision_of, reply_of
 from tests.kit.payloads import bash
 from tests.kit.timeline import Timeline
 from tests.kit.waiting import until
@@ -114,3 +114,10 @@ def test_a_message_that_waits_for_an_idle_desk_goes_when_the_desktop_quits_or_th
         else:
             home.client.configure({"idle_secs": 60})
         until(lambda: receiver.posts)
+
+
+def test_the_daemon_quits_while_a_message_is_not_yet_due(home, daemon, receiver):
+    home.client.configure({"messages": {"webhook": receiver.url, "after_secs": 600}})
+    hook, _ = home.ask(bash("npm test"))
+    home.client.quit()
+    assert (daemon.wait(30), reply_of(hook), receiver.posts) == (0, None, [])
