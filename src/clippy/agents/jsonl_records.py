@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ from clippy.agents.jsonl import LONGEST_LINE_BYTES, LineReader, is_json
 
 BLOCK_BYTES = 64 * 1024
 FINGERPRINT_BYTES = 2048
+_LINE = re.compile(rb"[^\n]+\n?|\n+")  # a run of empty lines counts as one, so that millions of them cost little
 
 
 class JsonlRecords:
@@ -70,7 +72,7 @@ def _last_records(file: io.BufferedIOBase, end: int) -> list[Record]:
         is_line_end = _read(file, end - 1, end + 1)[:1] == b"\n" or file.tell() == end
         return [Record(end - LONGEST_LINE_BYTES, end, b"", is_cut=is_line_end)]
     records = []
-    for line in io.BytesIO(_read(file, start, end)):
+    for line in _LINE.findall(_read(file, start, end)):
         records.append(Record(start, start + len(line), line))
         start += len(line)
     return records

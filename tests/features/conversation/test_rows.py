@@ -183,3 +183,9 @@ def test_a_prompt_from_clippy_is_shown_without_what_claude_code_wraps_it_in(file
         ("person", words),
         ("note", "Message from another session, or from Clippy: app.py:3 > x = 1 Why?"),
     ]
+
+
+def test_a_run_of_empty_lines_is_read_as_one_record(tmp_path):
+    (file := tmp_path / "s1.jsonl").write_bytes(b"{}\n" + b"\n" * 1000 + b"[]\n")
+    source = JsonlRecords(str(file))
+    assert [record[:2] for record in source.backwards(source.end())] == [(1003, 1006), (3, 1003), (0, 3)]
