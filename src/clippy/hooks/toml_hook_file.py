@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -164,6 +165,7 @@ def _with(text: str, tables: list[Table]) -> str:
     return text
 
 
+@lru_cache(maxsize=2)  # one edit looks at the old and the new text many times, and tomllib is slow
 def _parse(text: str) -> Table:
     return tomllib.loads(text.removeprefix("\ufeff"))
 
