@@ -67,9 +67,8 @@ class DesktopRestarter:
                 log.debug("The desktop said: %s", output.decode(errors="replace").rstrip())
             log.info("The desktop ended with status %d.", await desktop.wait())
         except asyncio.CancelledError:
-            with suppress(TimeoutError):  # it has been told to quit
-                async with asyncio.timeout(QUIT_WAIT_SECS):
-                    await desktop.wait()
+            # It has been told to quit. Before Python 3.11.3, `asyncio.timeout` here would raise CancelledError.
+            await asyncio.wait([asyncio.create_task(desktop.wait())], timeout=QUIT_WAIT_SECS)
             with suppress(ProcessLookupError):
                 desktop.kill()
             raise
