@@ -1,5 +1,6 @@
 """Damaged, oversized and deeply nested input for each parser, in a process with a cap on memory and CPU time."""
 
+import logging
 import os
 import random
 import resource
@@ -45,6 +46,7 @@ def _inputs(name: str, seed: int, count: int) -> Iterator[tuple[Callable[[Path, 
 def _fuzz(name: str, seed: int, count: int) -> tuple[int, dict[str, str], float, float]:
     """How many were tried, the first failure at each place, the slowest's seconds, and the peak in MiB."""
     resource.setrlimit(resource.RLIMIT_AS, (MAX_BYTES, MAX_BYTES))
+    logging.disable(logging.WARNING)  # some parsers log each refusal
     signal.signal(signal.SIGPROF, _too_slow)
     tried, failures, slowest = 0, {}, 0.0
     for tried, (parse, data) in enumerate(_inputs(name, seed, count), 1):

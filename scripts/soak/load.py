@@ -118,7 +118,7 @@ def _check_stored(load: Load) -> None:
     figures = f"{ended} listed and {baselines} baselines ({_mib_in(home.paths.baselines):.0f} MiB), after {visits:,}"
     check("Ended sessions and their baselines are bounded", bounded, figures)
     log = "".join(file.read_text() for file in home.paths.logs.glob("daemon.log*"))
-    check("The log has no traceback", "File " not in log, log[-3000:] if "File " in log else "")
+    check("The log has no traceback", 'File "' not in log, log[-3000:] if 'File "' in log else "")
 
 
 def crowd(events: int, chance: random.Random) -> None:

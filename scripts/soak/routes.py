@@ -81,8 +81,8 @@ def run(options: Namespace) -> None:
             for what, routes in (("body of a control route", daemon), ("body of a page's route", page)):
                 _fuzz(what, routes, options.inputs, chance)
         log = home.paths.log.read_text()
-        check("Those bodies answer no request, and log no error", hook.poll() is None and "File " not in log)
-        if "File " in log:
+        check("Those bodies answer no request, and log no error", hook.poll() is None and 'File "' not in log)
+        if 'File "' in log:
             print(log[-6000:])
 
 

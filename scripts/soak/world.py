@@ -224,7 +224,7 @@ class World:
         for log in self.home.paths.logs.glob("daemon.log*"):
             text = log.read_text()
             assert "secret-job" not in text, "a command is in the log"
-            assert "File " not in text, f"the log has a traceback:\n{text[-3000:]}"
+            assert 'File "' not in text, f"the log has a traceback:\n{text[-3000:]}"
 
     def _sweep(self) -> None:
         for process in [each for each in self.home.processes if each.poll() is not None]:
