@@ -69,8 +69,7 @@ class ChangesService:
                         await self._after_end(self._trackers[session_id])
         finally:
             if self.engine.stopping.is_set():
-                self._threads.shutdown(wait=False, cancel_futures=True)
-                git.stop_all()
+                git.stop_all()  # the threads stay, for the jobs that still have to save their turns
 
     async def _after_end(self, tracker: Tracker) -> None:
         session_id = tracker.kept.session_id
