@@ -1,5 +1,6 @@
 """A small sample of what `make soak` gives each parser. Any error but a ClippyError fails."""
 
+import json
 import random
 from contextlib import suppress
 from itertools import count
@@ -10,7 +11,7 @@ from clippy.agents.openclaw.config import parse_json5
 from clippy.hooks.change import MAX_BYTES
 from clippy.model import ClippyError
 from tests.kit.mutations import mutated, oversized
-from tests.kit.parsers import config, parsers
+from tests.kit.parsers import acp_messages, config, parsers
 
 PARSERS = parsers()
 
@@ -35,3 +36,10 @@ def test_an_oversized_config_is_refused_and_left_alone(tmp_path):
 def test_a_run_of_unclosed_comments_is_refused_without_a_search_from_each():
     with pytest.raises(ValueError, match="Unclosed"):
         parse_json5("/* " * 500_000)
+
+
+def test_an_acp_usage_that_is_no_table_is_ignored(tmp_path):
+    update = {"sessionUpdate": "agent_message_chunk", "content": {"text": ""}, "_meta": {"usage": "a lot"}}
+    opened = {"result": {"sessionId": "1"}}
+    chunk = {"method": "session/update", "params": {"sessionId": "1", "update": update}}
+    assert acp_messages(tmp_path, "\n".join(map(json.dumps, [opened, chunk])).encode()) == "1"

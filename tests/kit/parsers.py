@@ -154,14 +154,19 @@ def terminal_output(folder, data):
     assert screen.text().count("\n") == 23
 
 
+def _as_json(value):
+    """As the worker does it, for text with half a surrogate pair."""
+    return json.dumps(msgspec.to_builtins(value))
+
+
 class _DenyingChannel:
     """The daemon's end of a driven session. What it is given must fit into the worker's pipe, as JSON."""
 
     def __init__(self, folder):
-        self.begin, self.tell, self.note = StartSession("acp", str(folder)), msgspec.json.encode, msgspec.json.encode
+        self.begin, self.tell, self.note = StartSession("acp", str(folder)), _as_json, _as_json
 
     async def ask(self, card, aside="", proposal=None):
-        msgspec.json.encode([card, proposal])
+        _as_json([card, proposal])
         return Deny()
 
 
@@ -183,8 +188,9 @@ def acp_messages(folder, data):
                     with suppress(RequestError, msgspec.ValidationError):
                         await session._handle(method, params, "id" not in message)
         session.rows.end_turn()
+        return session.id
 
-    asyncio.run(receive())
+    return asyncio.run(receive())
 
 
 def _read_conversation(agent, session, paths):

@@ -232,7 +232,7 @@ class AcpSession:
                 pass
             case {"_meta": {"parentToolCallId": str()}}:  # from a subagent of Qwen Code
                 pass
-            case {"sessionUpdate": "agent_message_chunk", "content": {"text": ""}, "_meta": {"usage": usage}}:
+            case {"sessionUpdate": "agent_message_chunk", "content": {"text": ""}, "_meta": {"usage": dict(usage)}}:
                 self._measure(usage.get("totalTokens"), self.options.window)  # Qwen Code sends no `usage_update`
             case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}}:
                 if found := GEMINI_MODE.fullmatch(text):
