@@ -79,7 +79,11 @@ def start_daemon(
 
 def stop_daemon(client: "Client") -> None:
     client.quit()
-    if not _wait(lambda: is_free(client.paths.daemon_lock)):
+    wait_for_daemon_exit(client.paths)
+
+
+def wait_for_daemon_exit(paths: Paths) -> None:
+    if not _wait(lambda: is_free(paths.daemon_lock)):
         raise ClippyError(f"Clippy's daemon is still running after {WAIT_SECS} s: end its process, `clippy.daemon`.")
 
 

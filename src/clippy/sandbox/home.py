@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from clippy.client.calls import Client, NotRunning
-from clippy.client.daemon_process import start_daemon, stop_daemon
+from clippy.client.daemon_process import start_daemon, wait_for_daemon_exit
 from clippy.model.settings import HotkeySettings
 from clippy.store.paths import Paths
 
@@ -47,4 +47,6 @@ def throwaway_home() -> Iterator[Paths]:
             yield client.paths
         finally:
             with suppress(NotRunning):
-                stop_daemon(client)
+                client.quit()
+            # A daemon that was told to quit earlier no longer answers, but it may still write in the folder.
+            wait_for_daemon_exit(client.paths)
