@@ -16,7 +16,7 @@ jobs:
   make:
     name: make ${{ matrix.target }} on ${{ matrix.os }}
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
@@ -24,6 +24,8 @@ jobs:
         target: [test-all, package]
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the upgrade test runs the last release from the history
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
