@@ -171,7 +171,7 @@ class _DenyingChannel:
 
 
 def acp_messages(folder, data):
-    """The `acp` package drops a line that is no message, and turns these two errors into an error reply."""
+    """The `acp` package drops a line that is no message, and refuses one whose handler finds it malformed."""
 
     async def receive():
         session = AcpSession(_DenyingChannel(folder), ["acp"])
@@ -185,7 +185,7 @@ def acp_messages(folder, data):
                     session.options.read_session(opened)
                     session.id = session_id
                 case {"method": str(method), "params": params}:
-                    with suppress(RequestError, msgspec.ValidationError):
+                    with suppress(RequestError, msgspec.ValidationError, UnicodeEncodeError):  # msgspec raises both
                         await session._handle(method, params, "id" not in message)
         session.rows.end_turn()
         return session.id
