@@ -35,6 +35,7 @@ def _store_state(world: World) -> tuple[str, str, str]:
 
 
 def kill_with_state(world: World) -> None:
+    world.clock.set(0)  # the kernel's clock is not shifted, so a live process could seem newer than its session
     ended, live, text = _store_state(world)
     client, victim = world.home.client, world.running("daemon")[0]
     victim.kill()
