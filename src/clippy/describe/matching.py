@@ -7,8 +7,6 @@ in the number of changes, so it has a budget. Lines that are left unpaired make 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from patiencediff import unique_lcs
-
 MAX_STEPS = 400_000  # a step takes about a microsecond
 LINES_PER_STEP = 100  # comparing two slices is that much quicker
 ROUND_CHANGES = 100  # the search then keeps the path that came furthest, and starts again from its end
@@ -49,6 +47,8 @@ def myers_runs(old: list[str], new: list[str]) -> list[Run] | None:
 
 
 def _pairs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    from patiencediff import unique_lcs  # it takes 1 MiB, and most requests have no diff
+
     search, i, j = _Search(), 0, 0
     for old_anchor, new_anchor in [*unique_lcs(old, new), (len(old), len(new))]:
         if i < old_anchor and j < new_anchor:

@@ -242,6 +242,8 @@ class Desktop(QObject):
         greeter = self.buddy_windows.buddies.get(NO_SESSION)
         if greeter and (greeter.pointer_handler.hovered or QApplication.activePopupWidget()):
             self._greeting.start()
+        else:
+            self.platform.release_memory_soon()  # most of what the start needed is not used again
         self._draw()
 
     def _put_away(self) -> None:

@@ -45,10 +45,17 @@ class TerminalListener(ABC, Generic[Memory]):
         self.host, self.paths, self.disk = host, paths, disk
         self._new_memory, self._entries = memory, entries
         self.memories: dict[str, Memory] = {}
+        self._senders: dict[str, tuple[object, SessionInfo]] = {}
 
     async def hear(self, call: HookCall) -> PendingHook | None:
         memory = remember(self.memories, call.session_id, self.memories.get(call.session_id) or self._new_memory())
-        return await self.handle(call, await asyncio.to_thread(self._sender_of, call, memory), memory)
+        # Finding the sender reads the disk while the agent waits, so it is done again only if something has changed.
+        facts = call.pid, call.inner_pid, text_in(call, "cwd"), text_in(call, "transcript_path")
+        known_facts, sender = self._senders.get(call.session_id, (None, None))
+        if sender is None or not sender.transcript or facts != known_facts:
+            sender = await asyncio.to_thread(self._sender_of, call, memory)
+        remember(self._senders, call.session_id, (facts, sender))
+        return await self.handle(call, sender, memory)
 
     @abstractmethod
     async def handle(self, call: HookCall, sender: SessionInfo, memory: Memory) -> PendingHook | None: ...

@@ -25,6 +25,7 @@ from clippy.model.places import Presence, TerminalLocation
 from clippy.terminals.resolve import RunScript, locate, pane_title, select
 
 WHICH_TERMINAL = "Which terminal is this session in?"
+STOP_CHECK_DELAY_SECS = 0.05  # a card often comes at the same moment, and is more urgent
 
 
 class TerminalLocator:
@@ -55,6 +56,7 @@ class TerminalLocator:
 
     async def check_stop_route(self, sender: SessionInfo) -> None:
         """Work out whether the views may offer Stop for this session."""
+        await asyncio.sleep(STOP_CHECK_DELAY_SECS)
         exists = stopping_owner(self.engine.owners.of(sender), sender) is not None
         if not (exists or sender.driven):
             listener, run_script = self.listeners[sender.agent], self.desktop.listing_runner()

@@ -11,7 +11,6 @@ from clippy.describe.file_reader import THIS_DISK, FileReader
 from clippy.describe.risks.cues import OUTSIDE, SECRETS, Cue, bounded, headline
 from clippy.describe.risks.names import mentions_secret_file
 from clippy.describe.risks.paths import Paths, Place
-from clippy.describe.risks.walk import cues_of
 
 __all__ = [
     "OUTSIDE",
@@ -33,6 +32,8 @@ TOO_MANY = f"too many files to check in full: only the first {MAX_FILES:,} were 
 
 def command_cues(command: str, folder: str | None, project: str, disk: FileReader = THIS_DISK) -> tuple[Cue, ...]:
     """`folder` is where it runs, or None if that is not known. A phrase comes once for each part that it marks."""
+    from clippy.describe.risks.walk import cues_of  # like the shell parser, the rules load with the first command
+
     cues, unchecked_cue = cues_of(command[:SCANNED_CHARS], Place(folder or None), Paths(project, folder, disk))
     if len(command) > SCANNED_CHARS:
         unchecked_cue = Cue(TOO_LONG)

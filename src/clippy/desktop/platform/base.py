@@ -60,10 +60,10 @@ class Platform(QObject):
         window.activateWindow()
 
     def _release_after(self, window: QWidget) -> None:
-        window.destroyed.connect(self._release_soon, Qt.ConnectionType.UniqueConnection)
+        window.destroyed.connect(self.release_memory_soon, Qt.ConnectionType.UniqueConnection)
 
     @Slot()
-    def _release_soon(self) -> None:
+    def release_memory_soon(self) -> None:
         self._release.start()
 
     def open_menu(self, menu: QMenu, position: QPoint) -> None:
