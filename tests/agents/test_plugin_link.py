@@ -9,7 +9,7 @@ from tests.kit.waiting import until
 FLOOD = """
 const about = (id) => ({ session_id: id, folder: "/app" });
 tell("SessionStart", about("asking"));
-tell("TurnEnd", { ...about("finished"), text: "All done." });
+tell("TurnEnd", { ...about("finished"), text: "All done 🎉\\ud83d" });
 openPrompt("p1", { ...about("asking"), request: { title: "Really?" } });
 for (let call = 0; call < 2 * BACKLOG; call++) tell("ToolStart", { ...about("busy"), call_id: `${call}` });
 console.log(outbox.length <= BACKLOG);
@@ -23,6 +23,6 @@ def test_a_flood_of_tool_events_pushes_out_no_prompt_and_no_reply(home, paths, d
     assert node.stdout.readline() == "true\n"
     until(lambda: home.client.snapshot().session("busy"))
     assert {item.session_id: item.card.detail for item in home.items()} == {
-        "finished": "All done.",
+        "finished": "All done 🎉\ufffd",  # half an emoji is not valid in JSON
         "asking": "Really?",
     }

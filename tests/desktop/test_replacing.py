@@ -14,6 +14,7 @@ from clippy.desktop.cards import balloon as balloon_module
 from clippy.desktop.cards.chat import ENDED
 from clippy.desktop.cards.controller import CardController
 from clippy.desktop.platform import Platform
+from clippy.desktop.prompt_sender import PromptSender
 from clippy.desktop.theme import LIGHT
 from clippy.model.cards import Notice, Review
 from clippy.model.events import Prompted
@@ -34,6 +35,7 @@ class Harness:
         self.timeline.tell(Prompted("Go"))
         drafts = DraftSaver(SimpleNamespace(save_draft=lambda _: None), "desktop")
         connection = SimpleNamespace(call=lambda *_, **__: None, drafts=drafts, client=None)
+        connection.prompts = PromptSender(connection)
         self.card_controller = CardController(Platform(), connection)
         self.card_controller.changed.connect(self.draw)
         self.balloon = self.card_controller.balloon

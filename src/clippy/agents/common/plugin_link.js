@@ -15,8 +15,8 @@ const outbox = [];
 let sending;
 const openPrompts = new Map();
 
-// Half a surrogate pair is not valid in JSON.
-const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
+// Half a surrogate pair is not valid in JSON. Node 18 has no `toWellFormed`.
+const wellFormed = (_, value) => (typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value);
 
 /** Resolves once Clippy has taken the event, or has failed to. A bare socket, because node:http may use a proxy. */
 function post(event, fields, prompt) {
