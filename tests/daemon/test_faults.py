@@ -41,6 +41,17 @@ def test_a_full_disk_stops_no_answer_and_history_catches_up(home):
     until(lambda: "allowed" in home.ok("log"))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can change another process's limits")
+def test_a_session_that_changes_on_a_full_disk_is_still_listed_after_a_restart(home, daemon):
+    home.tell(captured("UserPromptSubmit", session_id="one"))
+    until(lambda: any(home.paths.roster.glob("*")))
+    with full_disk([daemon.pid]):
+        home.tell(captured("Stop", session_id="one"))
+        home.ok("quit")
+    home.start_daemon()
+    assert home.session().id == "one"
+
+
 def test_an_install_on_a_full_disk_leaves_the_config_whole(home, daemon):
     home.settings_json.parent.mkdir()
     home.settings_json.write_text('{"model": "opus"}')

@@ -40,7 +40,10 @@ class SessionStore:
                     file.unlink(missing_ok=True)
                 else:
                     self.folder.mkdir(mode=0o700, exist_ok=True)
-                    file.write_bytes(msgspec.json.encode(_Saved(1, time.time(), session)))
+                    # A full disk must not empty the old file. `write_atomically` would wait for the disk each time.
+                    new = self.folder.with_suffix(".new")
+                    new.write_bytes(msgspec.json.encode(_Saved(1, time.time(), session)))
+                    new.replace(file)
 
     def load(self) -> list[tuple[SavedSession, float]]:
         """Return each session with the seconds since it last changed, oldest first.
