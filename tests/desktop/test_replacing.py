@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QRect, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QWidget
 
 from clippy.client.drafts import DraftSaver
 from clippy.describe.card_actions import note_route
@@ -144,3 +145,11 @@ def test_a_notice_that_only_the_terminal_can_answer_leads_there_once_that_is_kno
         harness.card_controller.update(Snapshot(sessions=(session,), items=(item,)))
         harness.draw()
     assert bool(harness.named(GO_TO_TERMINAL)) == bool(blocking and launch)
+
+
+@pytest.mark.parametrize("repeats", [True, False])
+def test_steady_typing_does_not_count_as_a_held_key(harness, repeats):
+    for is_repeat in (repeats, False):
+        key = QKeyEvent(QEvent.Type.KeyRelease, Qt.Key.Key_F12, Qt.KeyboardModifier.NoModifier, "", is_repeat)
+        QApplication.sendEvent(harness.balloon, key)
+    assert harness.balloon.is_key_down is repeats

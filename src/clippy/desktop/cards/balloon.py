@@ -38,6 +38,7 @@ class Balloon(OverlayWindow):
         self.content: BalloonContent | None = None
         self.window_in_use = QRect()  # another window of Clippy's, which a tall card must not grow over
         self._key_down_until = -math.inf
+        self._repeated_key: int | None = None
         self._footer: Footer | None = None
         self._buddy = QRect()
         self._anchor: QPoint | None = None
@@ -216,9 +217,17 @@ class Balloon(OverlayWindow):
         if event.type() in (QEvent.Type.WindowActivate, QEvent.Type.WindowDeactivate):
             self._key_down_until = -math.inf
             self.update()
-        elif event.type() == QEvent.Type.KeyRelease and isinstance(event, QKeyEvent) and not event.isAutoRepeat():
-            self._key_down_until = time.monotonic() + REPEAT_GAP_SECS
+        elif event.type() == QEvent.Type.KeyRelease and isinstance(event, QKeyEvent):
+            self._note_release(event)
         return super().event(event)
+
+    def _note_release(self, event: QKeyEvent) -> None:
+        if event.isAutoRepeat():
+            self._repeated_key = event.key()
+        elif event.key() == self._repeated_key or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._key_down_until = time.monotonic() + REPEAT_GAP_SECS
+        else:  # steady typing must not count as one long press, or it would never get back to the terminal
+            self._key_down_until, self._repeated_key = -math.inf, None
 
     def eventFilter(self, target: QObject, event: QEvent) -> bool:
         if (kind := event.type()) not in USES:
