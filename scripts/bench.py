@@ -182,9 +182,9 @@ def main() -> None:
         launch_time(home, screen)
         desktop = psutil.Process(home.spawn([CLIPPY]).pid)
         until(home.client.is_running)
-        time.sleep(5)  # for the greeting to end
         for number in range(SESSIONS):
             home.tell(captured("UserPromptSubmit", session_id=f"s{number}"))
+        time.sleep(5)  # for the greeting to end, and the work that new sessions cause
         processes = [desktop, *desktop.children(recursive=True)]
         report("PSS, before any card", pss(processes), "MiB", BEFORE_ANY_CARD_MIB)
         report(f"CPU, hidden, {SESSIONS} sessions", cpu(processes, HIDDEN_SECS), "%", 0.1)
