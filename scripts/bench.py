@@ -206,6 +206,7 @@ def main() -> None:
             report("CPU, animating, with a compositor", cpu(processes, ANIMATING_SECS), "%", 2)
         time.sleep(3)
         report("PSS, hidden again after cards", pss(processes), "MiB", AFTER_USE_MIB)
+        time.sleep(10)  # a card that came sooner would stand where the last one did, and not on its terminal
         perch_lag(home, screen)
         time.sleep(12)  # for that session to go
         for item in home.items():  # the notice that it died while it waited
