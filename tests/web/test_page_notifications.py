@@ -31,6 +31,11 @@ SUBSCRIBE_TO = """{
     return made();
   };
 }"""
+COUNT_SHOWS = """() => {
+  const show = registration.showNotification.bind(registration);
+  self.shows = 0;
+  registration.showNotification = (...given) => show(...given).then(() => self.shows++);
+}"""
 SHOWN = "async () => (await registration.getNotifications()).map((each) => [each.body, each.actions.length])"
 TAP = """async () => {
   const [notification] = await registration.getNotifications();
@@ -46,7 +51,10 @@ def test_with_no_page_open_a_subagent_s_request_is_held_told_opened_answered_and
         until(lambda: len(service.messages) >= count or service.refused, 60)
         assert service.refused == []
         where = {"origin": url.rstrip("/"), "registrationId": registrations[-1]["registrationId"]}
+        before = worker.evaluate("self.shows")
         tools.send("ServiceWorker.deliverPushMessage", where | {"data": json.dumps(service.messages[count - 1])})
+        if "text" in service.messages[count - 1]:  # the list is read only once the browser has shown it
+            until(lambda: worker.evaluate("self.shows") > before)
 
     with closing(PushStandIn(home.root)) as service:
         home.configure("[messages]\nafter_secs = 9999\n")
@@ -64,6 +72,7 @@ def test_with_no_page_open_a_subagent_s_request_is_held_told_opened_answered_and
         key = bytes(json.loads(page.evaluate("localStorage.serverKey")))
         service.server_key = urlsafe_b64encode(key).decode().rstrip("=")
         (worker,) = page.context.service_workers
+        worker.evaluate(COUNT_SHOWS)
         assert "gets notifications" in home.ok("web", "--devices")
 
         page.goto("about:blank")
@@ -90,6 +99,7 @@ def test_with_no_page_open_a_subagent_s_request_is_held_told_opened_answered_and
         until(lambda: worker.evaluate(SHOWN))
         worker.evaluate(TAP)
         expect(page.locator(".card .code")).to_have_text("newer")
+        until(lambda: not worker.evaluate(SHOWN))  # a late close would also close the next one, which has the same tag
 
         # An answer from elsewhere clears the notification, with no page open.
         page.goto("about:blank")
