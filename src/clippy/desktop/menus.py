@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 
 from clippy.buddies import registry
 from clippy.describe import labels
-from clippy.describe.sessions import count_line, who
+from clippy.describe.sessions import count_line, is_reachable, who
 from clippy.describe.text import one_line
 from clippy.desktop.buddy.sprite import SCALES
 from clippy.desktop.buddy.view import BuddyView
@@ -129,7 +129,7 @@ def _add_go_to(menu: QMenu, menu_actions: MenuActions, session: Session | None) 
     """For a launch that no terminal shows, this opens one."""
     if session and not session.ended:
         go_to = partial(menu_actions.go_to, session.id)
-        _item(menu, labels.go_to(driven=session.driven), go_to, enabled=bool(session.place.app or session.launch))
+        _item(menu, labels.go_to(driven=session.driven), go_to, enabled=is_reachable(session))
 
 
 def _add_mute(menu: QMenu, menu_actions: MenuActions, session: Session | None) -> None:

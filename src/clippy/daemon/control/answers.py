@@ -13,6 +13,7 @@ from clippy.daemon.sessions.channels import cleaned
 from clippy.daemon.sessions.message_sender import MessageSender
 from clippy.daemon.sessions.poller import SessionPoller
 from clippy.daemon.sessions.terminal_locator import TerminalLocator
+from clippy.describe.sessions import is_reachable
 from clippy.model.answers import RETRY, STILL_SENDING, Allow, Always, Answer, Decision, Deny, Feedback, HandBack
 from clippy.model.cards import Plan, Questions
 from clippy.model.drafts import UnsentText
@@ -114,4 +115,4 @@ class AnswerService:
 
     def _can_go_to(self, session_id: str) -> bool:
         session = self.engine.snapshot().session(session_id)
-        return self.locator.desktop.has_desktop and session is not None and bool(session.place.app or session.launch)
+        return self.locator.desktop.has_desktop and session is not None and is_reachable(session)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from clippy.describe.sessions import is_clippy
+from clippy.describe.sessions import is_clippy, is_reachable
 from clippy.describe.text import one_line
 from clippy.desktop.theme import PAPERCLIP_COLOUR
 from clippy.model.snapshot import Pose, Session, State
@@ -43,6 +43,6 @@ def view_of(session: Session) -> BuddyView:
         small_print=" · ".join(filter(None, (session.agent_label, one_line(session.context.model, 60)))),
         context_share=session.context.share,
         working=session.state is State.WORKING,
-        can_open=bool(session.place.app or session.launch),
+        can_open=is_reachable(session),
         driven=session.driven,
     )
